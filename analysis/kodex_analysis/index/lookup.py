@@ -56,6 +56,8 @@ def lookup(index: IndexReader, name: str) -> Node:
     close = similar_parts(index, path, Address.parse(name).name) or parts_anywhere(index, name)
     close = close or [node for node, _ in similar_nodes(index, name, limit=5)]
     hint = "Did you mean:" if close else "Name it as path::Class.method or path:LINE."
+    if "::" in name and "." in path and not matches(index, path):
+        hint = f"There is no file {path[:200]}. {hint}"
     raise UnknownSymbolError(f"Nothing in this project is named {shown}. {hint}", close)
 
 

@@ -111,7 +111,7 @@ class Anchor(NamedTuple):
         if self.required:
             return "likely", "" if verdict.relevance == "unlikely" else verdict.why
         if is_proved and not self.is_proof:
-            return "unlikely", "the tests that prove the note stand"
+            return "unlikely", "the tests that prove the note are unchanged"
         return verdict.relevance or "likely", verdict.why
 
     def report(self, *, is_proved: bool = False) -> AnchorReport:
@@ -120,6 +120,8 @@ class Anchor(NamedTuple):
         relevance, why = self._relevance(verdict, is_proved)
         reason = "; ".join(filter(None, (verdict.reason, why * (relevance == "likely"))))
         reason = reason or verdict.why  # all there is to say of a cause outside its own text
+        if is_proved and relevance == "unlikely":
+            reason += f"; {why}"  # or a glaring change would be called unlikely with no cause given
         return AnchorReport(
             anchor_id=self.id,
             note_id=self.note_id,

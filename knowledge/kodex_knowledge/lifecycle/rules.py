@@ -39,6 +39,6 @@ def check_rule(checkout: Checkout | None, note: Note) -> None:
     usable = (*FOLDER_KINDS, *PATTERN_KINDS, UNSEEN)
     if note.restricted and not any(c.kind in usable or language_for(c.path) for c in subjects):
         raise UsageError(
-            "`only_from` needs a note that is anchored to what it restricts: a symbol, a file of "
-            "code, a folder, a glob or a name such as library:subprocess."
+            "A rule on who may use some code must be anchored to what it restricts: a symbol, a "
+            "file of code, a folder, a glob or a name such as library:subprocess."
         )

@@ -70,7 +70,7 @@ def note_block(report: NoteReport, body_limit: int = BODY_LIMIT) -> str:
 def doubt_about(report: NoteReport) -> str:
     """Why the note should be checked before it is trusted; empty if there is no reason."""
     if report.stale_anchors and not report.alarms:
-        return "its code changed, probably elsewhere"
+        return "its code changed, which is unlikely to matter"
     if report.stale_anchors:
         return f"stale: its code {'changed' if report.freshness == 'changed' else 'is missing'}"
     return "needs review" if report.status == "needs_review" else ""

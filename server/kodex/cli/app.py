@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from kodex import __version__
-from kodex.cli.catalogue import COMMANDS, SECTIONS
+from kodex.cli.catalogue import COMMANDS, GUESSES, SECTIONS
 from kodex_analysis.system.errors import KodexError, UsageError
 
 
@@ -28,7 +28,8 @@ class LazyGroup(click.Group):
 
             from kodex.cli.former_commands import hint_for_folder
 
-            hint = "".join(f" Did you mean {c}?" for c in get_close_matches(cmd_name, COMMANDS, 1))
+            meant = GUESSES.get(cmd_name) or "".join(get_close_matches(cmd_name, COMMANDS, 1))
+            hint = f" Did you mean `kodex {meant}`?" if meant else ""
             ctx.fail(f"No such command {cmd_name!r}.{hint_for_folder(cmd_name) or hint}")
         module = import_module(f"kodex.cli.commands.{COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, f"{cmd_name.replace('-', '_')}_command")

@@ -5,20 +5,9 @@ called `<name>_command`. A command with no summary is for programs, and is not l
 """
 
 SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
-    "Index": {
-        "run": ("index", "Index a project, harvest its history and write its map."),
-        "update": ("index", "Bring the index up to date with the disk."),
-        "auto-update": ("index", "Update a project that opted in; for git hooks."),
-        "watch": ("watch", "Keep the index current until interrupted."),
-        "embed": ("embed", "Turn on search by meaning."),
-        "reindex": ("index", "Rebuild the index and search data from scratch."),
-        "list": ("projects", "List the registered projects."),
-        "unregister": ("projects", "Drop a project's index and hooks; its notes stay."),
-        "project": ("projects", "Mend which project a folder belongs to."),
-    },
     "Notes": {
         "learn": ("notes", "Write a note, tied to code."),
-        "recall": ("notes", "Find notes by their words."),
+        "recall": ("notes", "List all notes, or find some by their words."),
         "show": ("notes", "Show a note, or the notes on a symbol or file."),
         "edit": ("notes", "Change a note."),
         "validate": ("notes", "Confirm that a note holds for the code as it is now."),
@@ -40,11 +29,22 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "report": ("report", "Write the project map to kodex-out/."),
         "benchmark": ("benchmark", "Compare the size of answers with the files behind them."),
     },
+    "Index": {
+        "run": ("index", "Set a project up: index it, read its history, draw its map."),
+        "update": ("index", "Bring the index up to date with the disk."),
+        "auto-update": ("index", "Update a project that opted in; for git hooks."),
+        "watch": ("watch", "Keep the index current until interrupted."),
+        "embed": ("embed", "Turn on search by meaning."),
+        "reindex": ("index", "Rebuild the index and search data from scratch."),
+        "list": ("projects", "List the registered projects."),
+        "unregister": ("projects", "Drop a project's index and hooks; its notes stay."),
+        "project": ("projects", "Correct which project's notes a folder has."),
+    },
     "Sources": {
         "ingest": ("sources", "Harvest notes from git history and documents."),
         "import": ("sources", "Read Claude Code's memory, or the Rust kodex's database."),
         "export": ("sources", "Write notes to Claude Code's memory or an Obsidian vault."),
-        "add": ("sources", "Make a web page or document searchable."),
+        "add": ("sources", "Make notes of a web page, a PDF or another file."),
         "tables": ("tables", "Query Markdown tables with SQL."),
     },
     "Serve": {
@@ -65,3 +65,16 @@ SECTIONS: dict[str, dict[str, tuple[str, str]]] = {
 }
 
 COMMANDS = {name: entry for section in SECTIONS.values() for name, entry in section.items()}
+
+#: What people who know other tools type, and the command that does it here.
+GUESSES = {
+    **dict.fromkeys(["init", "index", "setup"], "run"),
+    **dict.fromkeys(["new", "note", "remember"], "learn"),
+    **dict.fromkeys(["notes", "ls", "find"], "recall"),
+    **dict.fromkeys(["rm", "remove", "delete"], "forget"),
+    **dict.fromkeys(["retire", "obsolete"], "edit --obsolete"),
+    "confirm": "validate",
+    "mcp": "serve",
+    "help": "--help",
+    "version": "--version",
+}

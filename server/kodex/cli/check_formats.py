@@ -13,7 +13,7 @@ from kodex.operations.tools.shared_notes import Checked, FindingJson
 
 _REMEDIES = {
     "changed": "If it still holds: kodex validate {0}. If not: kodex edit {0}",
-    "missing": "kodex edit {0} --reanchor SYMBOL, or kodex edit {0} --obsolete",
+    "missing": "kodex edit {0} --reanchor PLACE, or kodex edit {0} --obsolete",
     "conflict": "Settle it with kodex review",
 }
 

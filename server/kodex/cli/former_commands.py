@@ -26,8 +26,6 @@ _REPLACEMENTS = {
 def replacement_for(words: Sequence[str]) -> str:
     """For a command line that was refused. Empty if it is no former one."""
     command, *rest = [word.partition("=")[0] for word in words] or [""]
-    if command == "install" and not rest:
-        return "`kodex install claude` is what the Rust kodex did by default."
     found = (_REPLACEMENTS.get((command, word)) for word in ("", *rest))
     return next(filter(None, found), "")
 

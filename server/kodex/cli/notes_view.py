@@ -8,6 +8,7 @@ from kodex.cli.output import plain, say, styled, warn
 from kodex.operations.replies import Page
 from kodex.operations.shapes import AnchorJson, NoteJson, Ruled, Titled
 from kodex_analysis.system.address import Address
+from kodex_knowledge.notes.note import INITIAL_CONFIDENCE
 
 _STATE_COLOURS = {"fresh": "green", "changed": "yellow", "missing": "red", "other_branch": "blue"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -67,6 +68,10 @@ def print_anchor(anchor: AnchorJson) -> None:
         place = f"{place}, {anchor['label']}"
     elif name not in (place, place.rpartition("/")[2]):
         place = f"{place}:{anchor['line']} {name}"
+    if anchor.get("relation") == "proved_by":
+        place += " (proves the note)"
+    if anchor.get("relevance") == "unlikely":
+        place += " (unlikely to matter)"
     reason = f": {anchor['reason'].removeprefix('unchecked: ')}" if anchor.get("reason") else ""
     click.echo(f"  {state} {plain(place + reason)}")
     print_diff(anchor.get("diff", ""))
@@ -81,7 +86,10 @@ def print_diff(diff: str) -> None:
 
 
 def _facts(note: NoteJson) -> list[str]:
-    facts = [note.get("id"), note["type"], note.get("enforce"), f"{note['confidence']:.0%}"]
+    facts = [note.get("id"), note["type"], note.get("enforce")]
+    # Every note starts with the same figure, which says nothing about this one.
+    if note["confidence"] != INITIAL_CONFIDENCE:
+        facts.append(f"{note['confidence']:.0%} confidence")
     if note["status"] != "active":
         facts.append(note["status"].replace("_", " "))
     if note["source"] not in ("user", "repository"):

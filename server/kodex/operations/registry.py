@@ -104,6 +104,6 @@ def core_operations() -> list[Operation]:
 def find_operation(name: str) -> Operation:
     if name not in all_operations():
         close = get_close_matches(name, all_operations(), n=3)
-        hint = f"Did you mean {' or '.join(close)}?" if close else "`more_tools` lists them all."
-        raise UsageError(f"There is no tool {name!r}. {hint}")
+        hint = f"Did you mean {' or '.join(close)}? " if close else ""
+        raise UsageError(f"There is no tool {name!r}. {hint}`more_tools` lists them all.")
     return all_operations()[name]

@@ -197,7 +197,9 @@ def test_a_proved_note_still_says_what_changed_in_a_callee(mail):
     mail.replace("wire.py", "30", "5")
     anchor = mail.note(note)["anchors"][0]
     assert anchor["relevance"] == "unlikely"
-    assert anchor["reason"] == "`30`, which the note names, left push"
+    assert anchor["reason"] == (
+        "`30`, which the note names, left push; the tests that prove the note are unchanged"
+    )
 
 
 @pytest.mark.parametrize("way", ["title", "reinforced", "merged", "by hand"])

@@ -11,7 +11,7 @@ end
 vim.api.nvim_create_user_command("Kodex", function(call)
   require("kodex").run(call)
 end, {
-  nargs = "+",
+  nargs = "*",
   range = true,
   desc = "Write, confirm, review and search the notes on your code",
   complete = function(typed, line)

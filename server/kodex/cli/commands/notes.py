@@ -18,6 +18,7 @@ from kodex.operations.replies import Page
 from kodex.operations.shapes import NoteJson
 from kodex.operations.tools import notes as tools
 from kodex.operations.tools.learn import Enforce, Outcome, learn
+from kodex.operations.tools.links import link_knowledge_to_nodes
 from kodex_analysis.index import UnknownSymbolError
 from kodex_analysis.system.errors import KodexError, UsageError
 from kodex_analysis.system.text import decode_text
@@ -25,7 +26,10 @@ from kodex_knowledge.lifecycle.trash import UNDO_DAYS
 from kodex_knowledge.notes.note import ENFORCE_LEVELS
 from kodex_knowledge.notes.repository import UnknownNoteError
 
-_SYMBOL_HELP = "path:FIRST-LAST, path::name, path:LINE, a path, a glob, library:NAME or a name"
+_PLACE_HELP = (
+    "The code that the note is about: a name, path::name, path:LINE, path:FIRST-LAST, a path, "
+    "a glob or library:NAME. Repeatable."
+)
 
 
 def _read_message(
@@ -52,7 +56,7 @@ nowhere_option = click.option("--no-use", is_flag=True, help="A rule: nothing ma
 together_option = click.option(
     "--changes-together/--no-changes-together",
     default=None,
-    help="A rule: its anchors change all or none.",
+    help="A rule: if one of its places changes, all must.",
 )
 enforce_option = click.option(
     "--enforce", type=click.Choice(ENFORCE_LEVELS), help="A broken `required` rule fails `check`."
@@ -67,19 +71,21 @@ def _allowed(context: Context, places: tuple[str, ...], *, no_use: bool) -> list
     return named if places or no_use else None
 
 
-@click.command("learn")
+@click.command("learn", context_settings={"allow_extra_args": True})
 @click.argument("title")
 @message_option
-@click.option(
-    "--at", "targets", multiple=True, metavar="SYMBOL", help=f"{_SYMBOL_HELP}. Repeatable."
-)
+@click.option("--at", "targets", multiple=True, metavar="PLACE", help=_PLACE_HELP)
 @type_option
 @tag_option
-@click.option("--when", "applies_when", default="", help="When the note applies.")
+@click.option(
+    "--when", "applies_when", default="", help="A condition in words, such as 'tests fail on CI'."
+)
 @enforce_option
 @click.option("--supersedes", metavar="NOTE", help="A note that this one replaces.")
 @click.option(
-    "--shared/--private", default=None, help="Write it to .kodex/notes/, or not; see `config`."
+    "--shared/--private",
+    default=None,
+    help="Write it to .kodex/notes/ for the team. Default: private, unless `notes.shared` is set.",
 )
 @click.option("--global", "is_global", is_flag=True, help="The note holds in every project.")
 @proved_by_option
@@ -106,8 +112,16 @@ def learn_command(
 ) -> None:
     """Write a note, tied to the code that it is about.
 
-    Saying the same again reinforces the note instead of repeating it.
+    Saying the same again reinforces the note instead of repeating it. For example:
+
+    \b
+    kodex learn "Never retry" -m "The bank bills every attempt." --at billing.py::charge
     """
+    if extra := click.get_current_context().args:
+        raise UsageError(
+            f"{extra[0]!r} is not expected. Put the title in quotes, the text after -m, and the "
+            "code after --at."
+        )
     context = command_context()
     if not is_global and context.checkout_if_any is None:
         raise UsageError(f"{context.folder} is not a project. Go into one, or use --global.")
@@ -130,6 +144,8 @@ def learn_command(
     if as_json:
         return print_json(result)
     _print_outcome("Reinforced" if result["reinforced"] else "Learned", result, hint=False)
+    if not result["anchors"] and not is_global:
+        warn(f"It is tied to no code. To tie it: kodex edit {short_id(result)} --reanchor PLACE")
     if result.get("path"):
         say(f"  in {result['path']}")
     if warning := result.get("warning"):
@@ -154,19 +170,28 @@ def recall_command(words: tuple[str, ...], type_: str | None, as_json: bool) -> 
     result = recall(command_context(), " ".join(words), type=type_)
     if as_json:
         print_json(result)
+    elif words:
+        print_notes(
+            result, "No note matches. `kodex recall` lists all, and `kodex search` finds code."
+        )
     else:
         print_notes(result, "No note matches. `kodex learn` writes one.")
 
 
 @click.command("show")
-@click.argument("name", metavar="NOTE|SYMBOL", required=False)
+@click.argument("name", metavar="NOTE|PLACE", required=False)
 @click.option("--history", is_flag=True, help="Also what the note said before each change.")
 @click.option("--forgotten", is_flag=True, help="List the notes that can still be brought back.")
 @json_option
 def show_command(name: str | None, history: bool, forgotten: bool, as_json: bool) -> None:
-    """Show a note (by uuid, its prefix, slug or decision id), or the notes on some code."""
+    """Show a note, or the notes on a symbol, file or folder.
+
+    A NOTE is its id or the start of it, its slug, or a decision's number such as D-004.
+    """
     if forgotten == bool(name):
-        raise UsageError("Name a note or a symbol, or use --forgotten.")
+        raise UsageError(
+            "Name a note or a symbol, or use --forgotten. `kodex recall` lists all notes."
+        )
     context = command_context()
     if not name:
         return _show_forgotten(context, as_json)
@@ -191,6 +216,10 @@ def _notes_on(context: Context, name: str, no_note: UnknownNoteError) -> Page[No
     try:
         return tools.notes_for(context, from_working_folder(context, name))
     except UnknownSymbolError as no_symbol:
+        if " " in name and "::" not in name:
+            raise KodexError(
+                f"{no_symbol}\nTo find a note by its words, use `kodex recall`."
+            ) from None
         could_be_a_note = re.fullmatch(r"[\w-]+", name) and not context.index.matches(name)
         raise KodexError(f"{no_note}\n{no_symbol}" if could_be_a_note else str(no_symbol)) from None
 
@@ -215,7 +244,9 @@ def _uuid_of(context: Context, reference: str) -> str:
 @message_option
 @type_option
 @tag_option
-@click.option("--reanchor", metavar="SYMBOL", help="Move its missing, or only, anchor there.")
+@click.option(
+    "--reanchor", metavar="PLACE", help="Tie it to this code, in place of its lost or only code."
+)
 @click.option("--obsolete", is_flag=True, help="Retire the note.")
 @proved_by_option
 @enforce_option
@@ -240,12 +271,19 @@ def edit_command(
     changes_together: bool | None,
     as_json: bool,
 ) -> None:
-    """Change a note: in $EDITOR, or by the options given. The earlier text is kept."""
+    """Change a note: in $EDITOR, or by the options given.
+
+    --tag, --proved-by and --only-from replace the note's whole list. `kodex show --history` has
+    the earlier text.
+    """
     context = command_context()
     uuid = _uuid_of(context, reference)
     result = None
     if reanchor:
-        result = tools.reanchor(context, uuid, from_working_folder(context, reanchor))
+        place = from_working_folder(context, reanchor)
+        if not tools.get_knowledge(context, uuid)["anchors"]:
+            link_knowledge_to_nodes(context, uuid, [place])
+        result = tools.reanchor(context, uuid, place)
     if obsolete or tags or any(field is not None for field in (title, message, type_)):
         fields = title, message, type_, list(tags) or None
         result = tools.update_knowledge(context, uuid, *fields, "obsolete" if obsolete else None)
@@ -293,7 +331,7 @@ def validate_command(references: tuple[str, ...], message: str, as_json: bool) -
 
 
 @click.command("forget")
-@click.argument("reference", metavar="[NOTE]", default="")
+@click.argument("references", metavar="[NOTE]...", nargs=-1)
 @click.option("--title", default="", help="Notes whose title holds this text.")
 @click.option("--type", "type_", default="", help="Notes of this type.")
 @click.option("--project", default="", help="Notes of, or tagged with, this project.")
@@ -301,7 +339,7 @@ def validate_command(references: tuple[str, ...], message: str, as_json: bool) -
 @click.option("--undo", is_flag=True, help="Bring NOTE back.")
 @json_option
 def forget_command(
-    reference: str,
+    references: tuple[str, ...],
     title: str,
     type_: str,
     project: str,
@@ -309,17 +347,25 @@ def forget_command(
     undo: bool,
     as_json: bool,
 ) -> None:
-    """Remove one note, or those that match every filter. It can be undone for 30 days."""
+    """Remove these notes, or those that match every filter. It can be undone for 30 days."""
     context = command_context()
-    if undo and not reference:
-        raise UsageError("Name the note to bring back. `kodex show --forgotten` lists them.")
-    if below is None and not (reference + title + type_ + project).strip():
+    named = [reference for reference in references if reference.strip()]
+    if undo and len(named) != 1:
+        raise UsageError(
+            "Name the note to bring back, one at a time. `kodex show --forgotten` lists them."
+        )
+    if below is None and not named and not (title + type_ + project).strip():
         raise UsageError("forget needs a filter: a NOTE, --title, --type, --project or --below.")
     if undo:
-        outcome = tools.unforget(context, reference)
+        outcome = tools.unforget(context, named[0])
         return print_json(outcome) if as_json else _print_outcome("Restored", outcome)
-    uuid = reference and _uuid_of(context, reference)
-    result = tools.forget(context, uuid, title, type_, project, below)
+    # All are looked up first, so that a typo removes none.
+    first, *others = dict.fromkeys(_uuid_of(context, name) for name in named) or [""]
+    result = tools.forget(context, first, title, type_, project, below)
+    for uuid in others:
+        more = tools.forget(context, uuid, title, type_, project, below)
+        result["items"] += more["items"]
+        result["removed"] += more["removed"]
     text = "".join(f"{short_id(note)}  {note['title']}\n" for note in result["items"])
     undoing = f" `kodex forget --undo NOTE` works for {UNDO_DAYS} days." if text else ""
     text += f"Forgot {counted(result['removed'], 'note')}.{undoing}"
@@ -336,4 +382,12 @@ def _print_outcome(verb: str, result: Outcome, *, hint: bool = True) -> None:
         for each in result["broken_rules"]:
             say(f"  {each['source_file']}:{each['line']}{' (probable)' * ('certainty' in each)}")
     if hint and result.get("hint"):
-        warn(result["hint"])
+        warn(_next_step(result))
+
+
+def _next_step(result: Outcome) -> str:
+    """The tool's hint, with the commands that it means."""
+    note = short_id(result)
+    if any(anchor["state"] == "missing" for anchor in result["anchors"]):
+        return f"Its code is gone: kodex edit {note} --reanchor PLACE, or --obsolete"
+    return f"It is not confirmed for this code yet. If it holds: kodex validate {note}"

@@ -40,17 +40,30 @@ _KEYS = {
 
 @click.command("review")
 @click.option("--list", "only_list", is_flag=True, help="Print the queue and ask nothing.")
-@click.option("--confirm", multiple=True, metavar="NOTE", help="It still holds. Repeatable.")
-@click.option("--retire", multiple=True, metavar="NOTE", help="It does not. Repeatable.")
-@click.option("--dismiss", multiple=True, metavar="NOTE", help="Not now. Repeatable.")
-@click.option("--rewrite", multiple=True, nargs=2, metavar="NOTE TEXT", help="Repeatable.")
-@click.option("--reanchor", multiple=True, nargs=2, metavar="NOTE PLACE", help="Repeatable.")
+@click.option("--confirm", multiple=True, metavar="NOTE", help="The note still holds.")
+@click.option("--retire", multiple=True, metavar="NOTE", help="The note no longer holds.")
+@click.option(
+    "--dismiss", multiple=True, metavar="NOTE", help="Hide it until its code changes again."
+)
+@click.option(
+    "--rewrite",
+    multiple=True,
+    nargs=2,
+    metavar="NOTE TEXT",
+    help="Replace its text, and confirm it.",
+)
+@click.option(
+    "--reanchor", multiple=True, nargs=2, metavar="NOTE PLACE", help="Move it to other code."
+)
 @click.option("-m", "--message", default="", help="The reason for those decisions.")
 @json_option
 def review_command(only_list: bool, as_json: bool, message: str, **decided: Sequence[Any]) -> None:
     """Walk through the notes that are stale, in conflict, repeated or overdue.
 
-    Or see them all with --list, and settle them all with the other options.
+    For each you confirm it, edit it, make it obsolete (retire it), dismiss it until its code
+    changes again, or skip it for now.
+
+    Or see them all with --list, and settle them with the other options, which can be repeated.
     """
     context = command_context()
     if decisions := [each | {"reason": message} for each in _decisions(context, decided)]:

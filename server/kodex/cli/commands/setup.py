@@ -18,8 +18,21 @@ from kodex_knowledge.store.projects import is_too_broad
 
 _INTENTIONS = {"created": "would create", "updated": "would update", "removed": "would remove"}
 
+
+def _named(context: click.Context, _argument: click.Parameter, target: str | None) -> str:
+    if target is None:
+        raise click.UsageError(
+            f"Name your agent or editor, as in `kodex {context.info_name} claude`. "
+            f"One of: {', '.join(clients.CLIENTS)}."
+        )
+    return target
+
+
 target_argument = click.argument(
-    "target", type=click.Choice(list(clients.CLIENTS), case_sensitive=False)
+    "target",
+    type=click.Choice(list(clients.CLIENTS), case_sensitive=False),
+    required=False,
+    callback=_named,
 )
 project_option = click.option(
     "--project", is_flag=True, help="Use this project's files, which can be committed."
@@ -33,10 +46,11 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would ch
 @dry_run_option
 @json_option
 def install_command(target: str, project: bool, dry_run: bool, as_json: bool) -> None:
-    """Register the MCP server and a short instruction with an agent, or add the Neovim plugin.
+    """Connect kodex to an agent, or add the Neovim plugin.
 
-    It adds the agent's hooks too, and for claude git hooks. Settings are edited in place and
-    backed up; a file that cannot be read is left alone, and the lines to add are printed.
+    An agent gets the MCP server, a page of instructions and hooks. `claude` also gets git hooks.
+    Settings are edited in place and backed up. A file that cannot be read is left alone, and the
+    lines to add are printed.
     """
     root = _project_root(target) if project else None
     outcomes = clients.install(target, root, dry_run=dry_run)
@@ -46,8 +60,9 @@ def install_command(target: str, project: bool, dry_run: bool, as_json: bool) ->
         outcomes += everywhere.turn_on(opted_in_roots(), by=target, dry_run=dry_run)
     _report(outcomes, dry_run, as_json)
     if not dry_run and not as_json and any(each.action != "unchanged" for each in outcomes):
-        title = clients.CLIENTS[target].title
-        warn(f"Restart {title}, and run `kodex run` once in each project.")
+        # `run` is what lets hooks act, and an editor indexes by itself.
+        step = "" if target == "neovim" else ", and run `kodex run` once in each project"
+        warn(f"Restart {clients.CLIENTS[target].title}{step}.")
 
 
 @click.command("uninstall")

@@ -52,13 +52,17 @@ def share_command(references: tuple[str, ...], as_json: bool) -> None:
 @click.option(
     "--fail-on",
     type=click.Choice(["all", "likely"]),
-    help="`likely` lets changes pass that are unlikely to concern their note; see `config`.",
+    help="With `likely`, changes that are unlikely to matter pass. Default: `check.fail_on`.",
 )
 @json_option
 def check_command(
     since: str, shared_only: bool, format_: str, fail_on: FailOn | None, as_json: bool
 ) -> None:
-    """List changed, missing and conflicting notes, and stale mentions. Exits with 1 if any."""
+    """Check the notes and rules against the code, for CI.
+
+    Exits with 1 if a note's code has changed or gone, a required rule is broken, two notes
+    conflict, a note file cannot be read, or a document names code that is gone.
+    """
     result = check_knowledge(
         command_context(),
         since,

@@ -1,5 +1,6 @@
 """`kodex ingest`, `import`, `export` and `add`: notes from elsewhere, and to elsewhere."""
 
+import os
 from pathlib import Path
 
 import click
@@ -73,6 +74,8 @@ def add_command(
     location: str, author: str | None, contributor: str | None, folder: Path | None, as_json: bool
 ) -> None:
     """Make a web page, a text file, a PDF or a recording searchable with `recall`."""
+    if " " in location and not Path(location).suffix and not os.path.lexists(location):
+        raise UsageError(f"There is no file {location!r}. To write a note, use `kodex learn`.")
     people = {"author": author, "contributor": contributor}
     credits = [f"{role}: {name}" for role, name in people.items() if name]
     added = sources.add_document(command_context(folder), location, credits)

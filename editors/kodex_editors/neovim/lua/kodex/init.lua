@@ -117,7 +117,8 @@ end
 function M.run(call)
   local name, text = vim.trim(call.args):match("^(%S*)%s*(.*)$")
   if not subcommands[name] then
-    local message = ("There is no :Kodex %s. Use %s."):format(name, table.concat(names(), ", "))
+    local unknown = name == "" and "" or ("There is no :Kodex %s. "):format(name)
+    local message = ("%sUse :Kodex with one of %s."):format(unknown, table.concat(names(), ", "))
     return tell(message, vim.log.levels.ERROR)
   end
   local server = servers.current()
