@@ -99,6 +99,19 @@ class AnchorReader:
         reports = self._reports(self._records.live_unsettled(), None)
         return [report for report in reports if report.stale or report.state == "missing"]
 
+    def note_ids_in_doubt(self, buffers: Buffers | None = None) -> set[int]:
+        """All the anchors of any other note are fresh."""
+        unsaved = self._follower.unsaved(buffers).values()
+        return {*self._records.not_fresh(), *(anchor.note_id for anchor in unsaved)}
+
+    def counts(self) -> dict[int, int]:
+        """How many reports each note has, if any."""
+        return dict(self._records.counts())
+
+    def subjects(self, note_ids: Iterable[int]) -> list[tuple[int, str, str]]:
+        """What these notes are about, as the note's id, a path and a qualified name."""
+        return self._records.subjects(note_ids)
+
     def stored(self, notes: Iterable[Note] = (), path: str | None = None) -> list[Anchor]:
         """Those of the notes and those in a file, with the disk's verdicts."""
         in_file = self._records.live_in(path) if path else []

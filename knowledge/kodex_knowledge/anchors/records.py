@@ -112,6 +112,31 @@ class Records:
             (first, last),
         )
 
+    def subjects(self, note_ids: Iterable[int]) -> list[Row]:
+        """The note, path and name of each. One test may prove notes on different code."""
+        return self._db.rows(
+            "SELECT note_id, path, ifnull(details ->> '$.code.symbol', path) "
+            f"FROM {self._from_notes} WHERE notes.id IN {ANY_OF} AND details IS NOT NULL "
+            "AND relation NOT IN (?, ?)",
+            (json_list(note_ids), PROOF, ALLOWED),
+        )
+
+    def not_fresh(self) -> list[int]:
+        """The notes with an anchor in any other state."""
+        others = "state IN ('changed', 'missing', 'other_branch')"
+        return self._db.column(
+            "SELECT note_id FROM anchor_sightings CROSS JOIN anchors ON id = anchor_id "
+            f"WHERE checkout_id = {self._id} AND {others}"
+        )
+
+    def counts(self) -> list[Row]:
+        """Each note that has anchors to report, with their number."""
+        return self._db.rows(
+            "SELECT note_id, count(*) FROM anchor_sightings CROSS JOIN anchors ON id = anchor_id "
+            f"WHERE checkout_id = {self._id} AND relation != ? GROUP BY note_id",
+            (ALLOWED,),
+        )
+
     def add(self, note_id: int, relation: str, tracked: bool, versions: Sequence[Version]) -> int:
         sql = (
             "INSERT INTO anchors (note_id, relation, tracked, edition, versions) "

@@ -1,17 +1,25 @@
 """Pairs of notes that cannot both hold. Derived on reading, so editing either one settles it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kodex_knowledge.anchors.anchor import PROOF
+from kodex_analysis.system.database import ANY_OF, json_list
 from kodex_knowledge.checkout import Checkout
 from kodex_knowledge.notes import Note, Notes
 from kodex_knowledge.notes.dismissals import cause_of_pair, is_dismissed
-from kodex_knowledge.notes.duplicates import Lookalikes
+from kodex_knowledge.notes.duplicates import with_notes
 from kodex_knowledge.notes.links import Links
-from kodex_knowledge.notes.statements import disagreement, similarity
+from kodex_knowledge.notes.lookalikes import Lookalikes
+from kodex_knowledge.notes.pairs import Pair
+from kodex_knowledge.notes.statements import disagreement
 
 Place = tuple[str, str]
+
+_OPPOSING = "FROM links WHERE relation = 'contradicts'"
+_DECLARING = (
+    "status != 'obsolete' AND (superseded_by IS NOT NULL "
+    f"OR id IN (SELECT note_id {_OPPOSING}) OR uuid IN (SELECT target_uuid {_OPPOSING}))"
+)
 
 
 class Conflict(NamedTuple):
@@ -33,15 +41,23 @@ class Subjects:
         self._places: dict[int, set[Place]] = {}
 
     def places_of(self, note: Note) -> set[Place]:
-        if note.id not in self._places:
-            reports = self._checkout.anchors.reports([note]) if self._checkout else {}
-            # One test may prove notes on different code.
-            anchors = [a for a in reports.get(note.id, []) if a.relation != PROOF]
-            self._places[note.id] = {(a.source_file, a.qualified_name) for a in anchors}
+        self._look_up([note.id])
         return self._places[note.id]
 
     def may_be_the_same(self, a: Note, b: Note) -> bool:
         return places_meet(self.places_of(a), self.places_of(b))
+
+    def on_the_same_code(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """Or with a note that is on none."""
+        self._look_up(id_ for pair in pairs for id_ in pair[:2])
+        return [p for p in pairs if places_meet(self._places[p.older], self._places[p.newer])]
+
+    def _look_up(self, note_ids: Iterable[int]) -> None:
+        unknown: dict[int, set[Place]] = {id_: set() for id_ in {*note_ids} - self._places.keys()}
+        if unknown and self._checkout:
+            for id_, path, name in self._checkout.anchors.subjects(unknown):
+                unknown[id_].add((path, name))
+        self._places |= unknown
 
 
 def places_meet(ours: set[Place], theirs: set[Place]) -> bool:
@@ -49,13 +65,15 @@ def places_meet(ours: set[Place], theirs: set[Place]) -> bool:
     return not ours or not theirs or not ours.isdisjoint(theirs)
 
 
-def conflicts_among(checkout: Checkout, among: Iterable[Note]) -> list[Conflict]:
-    """The open conflicts that these notes have, with one another or with any other note."""
+def conflicts_among(checkout: Checkout, among: Iterable[Note] | None = None) -> list[Conflict]:
+    """The open conflicts that these notes have, with one another or with any other note; or all."""
     return find_conflicts(checkout.notes, Subjects(checkout), among)
 
 
-def find_conflicts(notes: Notes, subjects: Subjects, among: Iterable[Note]) -> list[Conflict]:
-    live = [note for note in among if note.status != "obsolete"]
+def find_conflicts(
+    notes: Notes, subjects: Subjects, among: Iterable[Note] | None = None
+) -> list[Conflict]:
+    live = None if among is None else [note for note in among if note.status != "obsolete"]
     found: dict[tuple[int, int], Conflict] = {}
     for conflict in (*_declared(notes, live), *_read_from_text(notes, subjects, live)):
         found.setdefault(
@@ -64,9 +82,10 @@ def find_conflicts(notes: Notes, subjects: Subjects, among: Iterable[Note]) -> l
     return [c for _, c in sorted(found.items()) if not is_dismissed(notes, c.a, c.cause)]
 
 
-def _declared(notes: Notes, live: Sequence[Note]) -> Iterator[Conflict]:
+def _declared(notes: Notes, live: Collection[Note] | None) -> Iterator[Conflict]:
     links = Links(notes)
-    for note in live:
+    listed = None if live is None else (json_list(note.id for note in live),)
+    for note in notes.where(_DECLARING + f" AND id IN {ANY_OF}" * bool(listed), listed or ()):
         opposed = [link.uuid for link in links.of(note) if link.relation == "contradicts"]
         others = notes.by_uuids(filter(None, [note.superseded_by, *opposed]))
         if successor := others.get(note.superseded_by or ""):
@@ -80,27 +99,10 @@ def _declared(notes: Notes, live: Sequence[Note]) -> Iterator[Conflict]:
             yield Conflict(a, b, "contradiction", description)
 
 
-def _read_from_text(notes: Notes, subjects: Subjects, live: Sequence[Note]) -> Iterator[Conflict]:
-    # Harvested text is too loosely worded to accuse, and history may rightly contradict itself.
-    for a, b in Lookalikes(notes).pairs(note for note in live if note.deliberate):
-        if not (a.deliberate and b.deliberate) or not _apply_together(a, b):
-            continue
-        if statements := disagreement(a, b):
-            conflict = Conflict(a, b, "contradiction", statements)
-        elif _claim_one_scope(a, b):
-            description = f"Two {a.type}s on one subject, both with scope {a.scope}"
-            conflict = Conflict(a, b, "scope_overlap", description)
-        else:
-            continue
-        if subjects.may_be_the_same(a, b):
-            yield conflict
-
-
-def _apply_together(a: Note, b: Note) -> bool:
-    conditions = {note.applies_when.casefold() for note in (a, b) if note.applies_when}
-    return len(conditions) < 2
-
-
-def _claim_one_scope(a: Note, b: Note) -> bool:
-    same_kind = a.type == b.type and a.type in ("decision", "pattern")
-    return same_kind and a.scope == b.scope != "" and 0.4 < similarity(a, b) < 0.8
+def _read_from_text(
+    notes: Notes, subjects: Subjects, live: Collection[Note] | None
+) -> Iterator[Conflict]:
+    deliberate = live and [note for note in live if note.deliberate]
+    pairs = [pair for pair in Lookalikes(notes).remarkable(deliberate) if pair.conflict]
+    for pair, a, b in with_notes(notes, subjects.on_the_same_code(pairs)):
+        yield Conflict(a, b, pair.conflict, pair.description)

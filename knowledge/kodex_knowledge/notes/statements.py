@@ -55,8 +55,12 @@ _OPERATOR = re.compile(
 )
 _SPELLED = {"and": "&&", "or": "||", "≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
 _MOST_CLAUSES = 40
+_PREFIXES = re.compile(rf"^(?:{'|'.join(_NEGATING_PREFIXES)})+(?=.)")
 
-_SAME_CLAUSE = 0.75
+#: How much of a description counts towards similarity.
+OPENING_LENGTH = 200
+
+SAME_CLAUSE = 0.75
 _SAME_CLAUSE_ON_ONE_SUBJECT = 0.5
 _SAME_TEXT = 0.6
 
@@ -113,7 +117,7 @@ def disagreement(a: Note, b: Note, *, same_subject: bool = False) -> str | None:
     if _name_other_things(_clause(a.title), _clause(b.title)):
         return None
     same_subject = same_subject or a.title.casefold() == b.title.casefold()
-    likeness = _SAME_CLAUSE_ON_ONE_SUBJECT if same_subject else _SAME_CLAUSE
+    likeness = _SAME_CLAUSE_ON_ONE_SUBJECT if same_subject else SAME_CLAUSE
     ours, theirs = _clauses(a.title, a.description), _clauses(b.title, b.description)
     # What both notes say is no disagreement, even where one sentence resembles another.
     common = {clause[1:] for clause in ours} & {clause[1:] for clause in theirs}
@@ -136,7 +140,7 @@ def are_distinct(a: Note, b: Note) -> bool:
 def similarity(a: Note, b: Note) -> float:
     """From 0 to 1: mostly the title, then the opening of the text, the type and the tags."""
     titles = overlap(_plain_words(a.title, 2), _plain_words(b.title, 2))
-    texts = overlap(_plain_words(a.description[:200], 3), _plain_words(b.description[:200], 3))
+    texts = overlap(*(_plain_words(note.description[:OPENING_LENGTH], 3) for note in (a, b)))
     tags = overlap(frozenset(a.tags), frozenset(b.tags))
     return round(0.4 * titles + 0.3 * texts + 0.2 * (a.type == b.type) + 0.1 * tags, 3)
 
@@ -150,6 +154,17 @@ def subject_words(text: str) -> list[str]:
         for word in dict.fromkeys(words)
         if not word[0].isdigit() and not any(word in group for group in ignored)
     ]
+
+
+def roots_by_clause(*texts: str) -> list[frozenset[str]]:
+    """The words of each clause, such that `safe` and `unsafe` are one."""
+    return [frozenset(map(_root, clause.words)) for clause in _clauses(*texts)[:_MOST_CLAUSES]]
+
+
+@lru_cache(maxsize=16_384)
+def _root(word: str) -> str:
+    # Whether a stem keeps its last `e` depends on its length.
+    return _PREFIXES.sub("", word).removesuffix("e")
 
 
 def overlap(a: frozenset[str], b: frozenset[str]) -> float:
@@ -194,8 +209,8 @@ def _reversed(one: Clause, other: Clause) -> bool:
 
 def _negated_by_prefix(plain: Clause, negated: Clause) -> set[str]:
     """Words such as `safe`, where the other clause has `unsafe` in their place."""
-    extra = negated.words - plain.words
-    return {
+    extra = {word for word in negated.words - plain.words if word.startswith(_NEGATING_PREFIXES)}
+    return extra and {
         word
         for word in plain.words - negated.words
         if any({prefix + word, stem(prefix + word)} & extra for prefix in _NEGATING_PREFIXES)

@@ -95,6 +95,7 @@ class Scope:
     buffers: Buffers | None = None
     cached_conflicts: Callable[[Sequence[Note]], list["Conflict"]] | None = None
     base: str | None = None  # the commit where the branch began, if only its changes count
+    has_all_pairs: bool = False  # conflicts and duplicates count even between other notes
 
     def place_of(self, note: Note) -> tuple[str, int]:
         if note.shared:
@@ -111,8 +112,10 @@ class Scope:
         return f" (the note is also on {first_few(others, _NAMED)})" if others else ""
 
     @cached_property
-    def _of_stale_notes(self) -> dict[int, list[AnchorReport]]:
+    def _of_stale_notes(self) -> Mapping[int, Sequence[AnchorReport]]:
         """An editor's reports hold only the anchors of one file."""
+        if self.files is None:
+            return {each.note.id: each.anchors for each in self.reports}
         stale = [each.note for each in self.reports if each.stale_anchors]
         return self.checkout.anchors.reports(stale, self.buffers)
 
@@ -165,23 +168,23 @@ def _conflicts(scope: Scope) -> Iterator[Finding]:
     from kodex_knowledge.lifecycle.conflicts import conflicts_among
 
     cached, notes = scope.cached_conflicts, [report.note for report in scope.reports]
-    for pair in cached(notes) if cached else conflicts_among(scope.checkout, notes):
+    among = None if scope.has_all_pairs else notes
+    for pair in cached(notes) if cached else conflicts_among(scope.checkout, among):
         place = scope.place_of(pair.b)
         yield Finding("conflict", *place, pair.description, pair.a, pair.cause, pair.b)
 
 
 def _duplicates(scope: Scope) -> Iterator[Finding]:
     from kodex_knowledge.lifecycle.conflicts import Subjects
-    from kodex_knowledge.notes.duplicates import duplicates_among
+    from kodex_knowledge.notes.duplicates import as_duplicates, duplicate_pairs
 
-    subjects = Subjects(scope.checkout)
-    deliberate = [
-        each.note for each in scope.reports if each.note.deliberate and each.status != "obsolete"
-    ]
-    for a, b, similarity in duplicates_among(scope.checkout.notes, deliberate):
-        if a.deliberate and b.deliberate and subjects.may_be_the_same(a, b):
-            message, cause = f"{similarity:.0%} like “{b.title}”", cause_of_pair("duplicate", a, b)
-            yield Finding("duplicate", *scope.place_of(b), message, a, cause, b)
+    notes = scope.checkout.notes
+    live = [each.note for each in scope.reports if each.note.status != "obsolete"]
+    pairs = duplicate_pairs(notes, None if scope.has_all_pairs else live)
+    pairs = Subjects(scope.checkout).on_the_same_code([pair for pair in pairs if pair.deliberate])
+    for a, b, similarity in as_duplicates(notes, pairs):
+        message, cause = f"{similarity:.0%} like “{b.title}”", cause_of_pair("duplicate", a, b)
+        yield Finding("duplicate", *scope.place_of(b), message, a, cause, b)
 
 
 def _stale_mentions(scope: Scope) -> Iterator[Finding]:

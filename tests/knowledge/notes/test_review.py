@@ -2,7 +2,7 @@ import pytest
 
 from kodex import KodexError
 from kodex_knowledge.notes import Note
-from kodex_knowledge.notes.duplicates import Lookalikes
+from kodex_knowledge.notes.lookalikes import Lookalikes
 
 
 def queue(shop):

@@ -6,12 +6,13 @@ from functools import partial
 from kodex.operations.context import Context
 from kodex.operations.tools.notes import mark_obsolete, validate_knowledge
 from kodex.operations.tools.review import merge_knowledge
-from kodex_knowledge.review.queue import Concern, concerns_of, dismiss_concerns, review_queue
+from kodex_knowledge.review.queue import Concern, ReviewQueue, concerns_of, dismiss_concerns
 
 
 def first_concerns(context: Context) -> list[Concern]:
     """One for each note in the queue."""
-    return [concerns[0] for concerns in review_queue(context.checkout)]
+    queue = ReviewQueue(context.checkout)
+    return [item.concerns[0] for item in queue.items(queue.ids)]
 
 
 def top_concern(context: Context, first: Concern) -> Concern | None:

@@ -1,6 +1,5 @@
 """Keeping a project's notes true: what is stale, repeated or in conflict."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any, NotRequired, TypedDict
 
 from kodex.operations.context import Context
@@ -22,9 +21,16 @@ from kodex_analysis.system.errors import UsageError
 from kodex_knowledge.anchors.freshness import OVERDUE_DAYS, NoteReport, read_notes
 from kodex_knowledge.lifecycle.conflicts import Subjects, find_conflicts
 from kodex_knowledge.lifecycle.merges import merge
-from kodex_knowledge.notes.duplicates import DUPLICATE_SIMILARITY, duplicates_among
+from kodex_knowledge.notes.duplicates import as_duplicates, duplicate_pairs
+from kodex_knowledge.notes.pairs import DUPLICATE_SIMILARITY
 from kodex_knowledge.review.health import measure_health
-from kodex_knowledge.review.queue import Concern, concerns_of, dismiss_concerns, review_queue
+from kodex_knowledge.review.queue import (
+    Item,
+    ReviewQueue,
+    concerns_of,
+    dismiss_concerns,
+    overdue_ids,
+)
 
 _ACTIONS = {
     "missing": "reanchor it, or mark_obsolete",
@@ -88,7 +94,10 @@ def detect_stale(
 ) -> StaleCount | StaleNotes:
     """Count the notes whose code has changed or gone, and overdue ones that have no code."""
     checkout = context.checkout
-    reports = read_notes(checkout, checkout.notes.all_live(), context.buffers)
+    unanchored = overdue_ids(checkout) - checkout.anchors.counts().keys()
+    flagged = (note.id for note in checkout.notes.where("status = 'needs_review'"))
+    ids = {*checkout.anchors.note_ids_in_doubt(context.buffers), *unanchored, *flagged}
+    reports = read_notes(checkout, [*checkout.notes.by_ids(ids).values()], context.buffers)
     stale = [r for r in reports if r.staleness and r.status == "needs_review"]
     summary: StaleCount = {"status": "checked", "stale_count": len(stale)}
     if not detailed:
@@ -119,11 +128,14 @@ def find_duplicates(
     if not 0 <= threshold <= 1:
         raise UsageError("`threshold` runs from 0 to 1.")
     notes = context.notes
-    pairs: list[Duplicate] = [
-        {**pair_json(found.a, found.b), "similarity": found.similarity, "reason": found.reason}
-        for found in duplicates_among(notes, notes.all_live(), threshold)
-    ]
-    return page(pairs, list, offset)
+    return page(
+        duplicate_pairs(notes, threshold=threshold),
+        lambda shown: [
+            {**pair_json(found.a, found.b), "similarity": found.similarity, "reason": found.reason}
+            for found in as_duplicates(notes, shown)
+        ],
+        offset,
+    )
 
 
 @operation(writes=True)
@@ -151,8 +163,7 @@ def merge_knowledge(
 @operation()
 def detect_conflicts(context: Context, offset: Offset = 0) -> Page[ConflictJson]:
     """Pairs of notes that cannot both hold, less those dismissed with `complete_review`."""
-    notes = context.notes
-    conflicts = find_conflicts(notes, Subjects(context.checkout_if_any), notes.all_live())
+    conflicts = find_conflicts(context.notes, Subjects(context.checkout_if_any))
     return page(conflicts, lambda shown: list(map(conflict_json, shown)), offset)
 
 
@@ -165,23 +176,19 @@ def knowledge_health(context: Context) -> dict[str, float]:
 @operation()
 def refresh_review_queue(context: Context) -> Refreshed:
     """Count the notes that need review. The queue is always current; this changes nothing."""
-    return {"status": "refreshed", "enqueued": len(review_queue(context.checkout, context.buffers))}
+    queue = ReviewQueue(context.checkout, context.buffers)
+    return {"status": "refreshed", "enqueued": len(queue.ids)}
 
 
 @operation()
 def get_review_queue(context: Context, offset: Offset = 0) -> Page[QueueItem]:
     """The notes that need a look, one item for each: conflicts, then stale ones, then the rest."""
-    checkout = context.checkout
-
-    def render(shown: Sequence[list[Concern]]) -> list[QueueItem]:
-        reports = read_notes(checkout, [concerns[0].note for concerns in shown], context.buffers)
-        return list(map(_queue_item, shown, reports))
-
-    return page(review_queue(checkout, context.buffers), render, offset)
+    queue = ReviewQueue(context.checkout, context.buffers)
+    return page(queue.ids, lambda shown: list(map(_queue_item, queue.items(shown))), offset)
 
 
-def _queue_item(concerns: list[Concern], report: NoteReport) -> QueueItem:
-    first, *others = concerns
+def _queue_item(entry: Item) -> QueueItem:
+    first, *others = entry.concerns
     item: QueueItem = {
         "knowledge_uuid": first.note.uuid,
         "title": first.note.title,
@@ -190,7 +197,7 @@ def _queue_item(concerns: list[Concern], report: NoteReport) -> QueueItem:
         "priority": first.priority,
         "created_at": timestamp(first.note.created_at),
         "completed": False,
-        "anchors": [anchor_json(anchor, brief=True) for anchor in report.anchors],
+        "anchors": [anchor_json(anchor, brief=True) for anchor in entry.report.anchors],
     }
     if first.other:
         item["other_uuid"] = first.other.uuid

@@ -11,10 +11,10 @@ from kodex.operations.replies import Batch, Page, compact, page, run_each
 from kodex.operations.shapes import Titled
 from kodex.operations.tools.notes import reanchor
 from kodex_analysis.system.errors import UsageError
-from kodex_knowledge.anchors.freshness import NoteReport, read_notes
+from kodex_knowledge.anchors.freshness import read_notes
 from kodex_knowledge.anchors.verdict import AnchorReport
 from kodex_knowledge.lifecycle import transitions
-from kodex_knowledge.review.queue import Concern, concerns_of, dismiss_concerns, review_queue
+from kodex_knowledge.review.queue import Item, ReviewQueue, concerns_of, dismiss_concerns
 
 _DIFF_CHARACTERS = {True: 450, False: 250}  # by whether the change is likely to matter
 _PAGE_SIZE = 15
@@ -69,29 +69,35 @@ def review_notes(
 
 
 def notes_to_review(context: Context, offset: int = 0, limit: int = _PAGE_SIZE) -> Page[Group]:
-    queue = review_queue(context.checkout, context.buffers)
-    reports = read_notes(context.checkout, [each[0].note for each in queue], context.buffers)
+    queue = ReviewQueue(context.checkout, context.buffers)
     groups = defaultdict(list)
-    for concerns, report in zip(queue, reports, strict=True):
-        change = tuple((a.address, a.state, a.diff) for a in report.stale_anchors)
-        groups[change or report.note.id].append((concerns, report))
-    return page([*groups.values()], lambda shown: list(map(_group, shown)), offset, limit)
+    for id_ in queue.ids:
+        stale = queue.stale_anchors(id_)
+        groups[tuple((a.address, a.state, a.diff) for a in stale) if stale else id_].append(id_)
+
+    def render(shown: Sequence[list[int]]) -> list[Group]:
+        items = {i.report.note.id: i for i in queue.items([id_ for ids in shown for id_ in ids])}
+        members = ([items[id_] for id_ in ids if id_ in items] for ids in shown)
+        return [_group(each) for each in members if each]
+
+    return page([*groups.values()], render, offset, limit)
 
 
-def _group(members: Sequence[tuple[list[Concern], NoteReport]]) -> Group:
-    reports = [report for _, report in members]
+def _group(members: Sequence[Item]) -> Group:
+    reports = [member.report for member in members]
     stale, is_likely = reports[0].stale_anchors, any(report.alarms for report in reports)
     words = "\n".join(report.note.claim for report in reports)
     budget = _DIFF_CHARACTERS[is_likely] // max(1, len(stale))
     return compact(
         Group,
-        notes=[_doubted(*member) for member in members],
+        notes=list(map(_doubted, members)),
         relevance=("likely" if is_likely else "unlikely") if stale else "",
         changes=[_change(anchor, words, budget) for anchor in stale],
     )
 
 
-def _doubted(concerns: Sequence[Concern], report: NoteReport) -> Doubted:
+def _doubted(item: Item) -> Doubted:
+    report, concerns = item
     note = report.note
     reasons = [anchor.why for anchor in report.alarms]
     reasons += [concern.reason for concern in concerns if concern.kind != "stale"]
