@@ -1,6 +1,7 @@
 """What the identifier under a cursor refers to, or a name as it would be imported."""
 
 import threading
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import tree_sitter
@@ -8,7 +9,7 @@ import tree_sitter
 from kodex_analysis.equivalence.qualifiers import qualifier_of
 from kodex_analysis.extraction import ParsedFile
 from kodex_analysis.extraction.collector import Collector
-from kodex_analysis.extraction.facts import NOTHING, Op
+from kodex_analysis.extraction.facts import NOTHING, CallSite, Op
 from kodex_analysis.extraction.nodes import text
 from kodex_analysis.extraction.references import is_variable
 from kodex_analysis.index.reader import IndexReader
@@ -22,9 +23,32 @@ _ONE_FILE_OF_EACH_LANGUAGE = """
 SELECT id, min(length(path)) FROM files CROSS JOIN dependencies ON file_id = id GROUP BY language
 """
 
+
+class _Text:
+    """The facts of one parse, which need not be the stored ones."""
+
+    def __init__(self, index: IndexReader, parsed: ParsedFile) -> None:
+        self.collector = Collector(parsed)
+        is_test = index.db.value("SELECT is_test FROM files WHERE path = ?", (parsed.path,))
+        # Negative, so that no stored node has them.
+        ids = range(-1, -2 - len(parsed.symbols), -1)
+        self.file = File(parsed.path, self.collector.facts(), ids, bool(is_test))
+        self.calls_at: dict[int, list[CallSite]] = {}
+        for byte, site in self.collector.calls:
+            self.calls_at.setdefault(byte, []).append(site)
+
+
+class _Loaded(NamedTuple):
+    """What has been worked out from one version of the stored facts."""
+
+    version: bytes
+    facts: FactCache
+    resolvers: WeakKeyDictionary[ParsedFile, Resolver]
+
+
 _lock = threading.Lock()
-_caches: WeakKeyDictionary[IndexReader, tuple[bytes, FactCache]] = WeakKeyDictionary()
-_buffers: WeakKeyDictionary[ParsedFile, tuple[Collector, File]] = WeakKeyDictionary()
+_loaded: WeakKeyDictionary[IndexReader, _Loaded] = WeakKeyDictionary()
+_texts: WeakKeyDictionary[ParsedFile, _Text] = WeakKeyDictionary()
 
 
 def resolve_at(
@@ -39,12 +63,11 @@ def resolve_at(
         return None
     # One snapshot, so that an update in between cannot take a file away.
     with _lock, index.db.snapshot():
-        collector, file = _buffer(index, parsed)
-        resolver = Resolver(Project(index.db, index.root, _cache(index), file))
-        definition = _definition_at(resolver, collector, file, token, certain)
+        resolver, own = _resolver_for(index, parsed)
+        definition = _definition_at(resolver, own, token, certain)
         if definition is None or not definition.is_node:
             return None
-        if definition.file is not file:
+        if definition.file is not own.file:
             return index.nodes_by_id([definition.node_id]).get(definition.node_id)
         return _own_node(index, parsed, definition.position)
 
@@ -55,9 +78,8 @@ def field_at(index: IndexReader, parsed: ParsedFile, byte: int) -> Node | None:
     if token is None or not index.exists:
         return None
     with _lock, index.db.snapshot():
-        collector, file = _buffer(index, parsed)
-        resolver = Resolver(Project(index.db, index.root, _cache(index), file))
-        number = _expression_at(collector, token)
+        resolver, own = _resolver_for(index, parsed)
+        file, number = own.file, _expression_at(own.collector, token)
         if qualifier_of(token) and file.expressions[number][0] != Op.MEMBER:
             return None  # a method of some other object
         for node_id in fields_meant(resolver, file, number, text(token)):
@@ -71,7 +93,7 @@ def resolve_name(index: IndexReader, dotted: str) -> Node | None:
     """Follows aliases, re-exports and inheritance, as in `shop.Stove.heat`."""
     first, *rest = dotted.split(".")
     with _lock, index.db.snapshot():
-        resolver = Resolver(Project(index.db, index.root, _cache(index)))
+        resolver = Resolver(Project(index.db, index.root, _loaded_from(index).facts))
         for file_id in index.db.column(_ONE_FILE_OF_EACH_LANGUAGE) if rest else ():
             file = resolver.project.load(file_id)
             value = resolver.names.in_namespace("", first, file) or file.rules.find_module(
@@ -84,37 +106,37 @@ def resolve_name(index: IndexReader, dotted: str) -> Node | None:
     return None
 
 
-def _cache(index: IndexReader) -> FactCache:
-    version = facts_version(index.db)
-    known = _caches.get(index)
-    if known is None or known[0] != version or known[1].is_full:
-        known = _caches[index] = version, FactCache()
-    return known[1]
+def _loaded_from(index: IndexReader) -> _Loaded:
+    version, known = facts_version(index.db), _loaded.get(index)
+    if known is None or known.version != version or known.facts.is_full:
+        known = _loaded[index] = _Loaded(version, FactCache(), WeakKeyDictionary())
+    return known
 
 
-def _buffer(index: IndexReader, parsed: ParsedFile) -> tuple[Collector, File]:
-    if parsed not in _buffers:
-        collector = Collector(parsed)
-        is_test = index.db.value("SELECT is_test FROM files WHERE path = ?", (parsed.path,))
-        # Negative, so that no stored node has them.
-        ids = range(-1, -2 - len(parsed.symbols), -1)
-        _buffers[parsed] = collector, File(parsed.path, collector.facts(), ids, bool(is_test))
-    return _buffers[parsed]
+def _resolver_for(index: IndexReader, parsed: ParsedFile) -> tuple[Resolver, _Text]:
+    """The names of one text share most of their answers, such as a class's ancestors."""
+    if (own := _texts.get(parsed)) is None:
+        own = _texts[parsed] = _Text(index, parsed)
+    _, facts, resolvers = _loaded_from(index)
+    if (resolver := resolvers.get(parsed)) is None:
+        resolver = resolvers[parsed] = Resolver(Project(index.db, index.root, facts, own.file))
+    resolver.memory.begin_file()  # so that no answer depends on which were asked for before
+    return resolver, own
 
 
 def _definition_at(
-    resolver: Resolver, collector: Collector, file: File, token: tree_sitter.Node, certain: bool
+    resolver: Resolver, own: _Text, token: tree_sitter.Node, certain: bool
 ) -> Definition | None:
+    collector, file = own.collector, own.file
     region = collector.reader.outline.region_at(token.start_byte)
     if region.capture("name") == token:
         return file.scope(region.scope)
-    for byte, site in collector.calls:
-        if byte == token.start_byte:
-            targets = call_targets(resolver, file, site)
-            # In Scala and Ruby a bare name is a call, unless it turns out to be a value.
-            if targets.definitions or qualifier_of(token):
-                found = None if certain and targets.evidence else targets.definitions
-                return next(iter(found or ()), None)
+    for site in own.calls_at.get(token.start_byte, ()):
+        targets = call_targets(resolver, file, site)
+        # In Scala and Ruby a bare name is a call, unless it turns out to be a value.
+        if targets.definitions or qualifier_of(token):
+            found = None if certain and targets.evidence else targets.definitions
+            return next(iter(found or ()), None)
     number = _expression_at(collector, token)
     is_name = file.expressions[number][0] in (Op.NAME, Op.MEMBER, Op.MODULE)
     named = named_by(resolver.value(file, number))

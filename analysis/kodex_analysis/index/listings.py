@@ -49,9 +49,8 @@ def nodes_labelled(index: Index, labels: Iterable[str]) -> list[Node]:
     return index.select(f"label IN {ANY_OF}", (json_list(labels),))
 
 
-def names_of_kind(index: Index, kind: str, among: Iterable[str]) -> set[str]:
-    sql = f"SELECT DISTINCT label FROM nodes WHERE label IN {ANY_OF} AND kind = ?"
-    return set(index.db.column(sql, (json_list(among), kind)))
+def kinds_labelled(index: Index, label: str) -> tuple[str, ...]:
+    return tuple(index.db.column("SELECT DISTINCT kind FROM nodes WHERE label = ?", (label,)))
 
 
 def relinked_since(index: Index, generation: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Symbols that are near one: by name, by the words of their bodies, or by an edge."""
 
-from collections.abc import Iterable
+from array import array
+from collections.abc import Iterable, Sequence
 
 from kodex_analysis.index.index import Index
 from kodex_analysis.index.search_tables import CHUNK_BITS
@@ -38,18 +39,23 @@ def files_between(index: Index, reader: str, home: str) -> list[str]:
     )
 
 
-def sharing_terms(index: Index, terms: Iterable[str], limit: int) -> list[Node]:
-    """A rare search term counts for more."""
+def chunks_with(index: Index, term: str) -> Sequence[int]:
+    """Only the first of them, for a common search term."""
     sql = f"SELECT rowid FROM chunk_search WHERE chunk_search MATCH ? LIMIT {_COMMON_TERM}"
+    return array("q", index.db.column(sql, (match_phrase(term),)))
+
+
+def sharing_terms(index: Index, chunks_by_term: Iterable[Sequence[int]], limit: int) -> list[Node]:
+    """A rare search term counts for more."""
     votes: dict[int, float] = {}
-    for term in dict.fromkeys(terms):
-        chunks = index.db.column(sql, (match_phrase(term),))
+    for chunks in filter(None, chunks_by_term):
+        vote = 1 / len(chunks)
         for chunk in chunks:
-            votes[chunk] = votes.get(chunk, 0) + 1 / len(chunks)
+            votes[chunk] = votes.get(chunk, 0) + vote
     return index.select(
         f"(nodes.file_id, nodes.position) IN (SELECT id >> {CHUNK_BITS}, position FROM chunks "
         "WHERE id IN (SELECT value FROM json_each(?)))",
-        (json_list(sorted(votes, key=lambda chunk: -votes[chunk])[:limit]),),
+        (json_list(sorted(votes, key=votes.__getitem__, reverse=True)[:limit]),),
     )
 
 

@@ -1,8 +1,8 @@
 """The code as one reader sees it: the index's texts, under an editor's unsaved ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property, lru_cache, partial, wraps
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from kodex_analysis.extraction import ParsedFile
@@ -14,11 +14,17 @@ from kodex_analysis.system.symbols import FIELD, Node, Symbol
 from kodex_knowledge.anchors.verdict import Buffers
 
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 _FILES_KEPT = 64
 # A parse takes many times the memory of its text, and each keystroke makes another.
 _PATHS_KEPT_PARSED = 16
 _TEXTS_KEPT_PARSED = 2
+_ANSWERS_KEPT = 50_000
+_UNKNOWN = object()
+
+_Answers = dict[tuple[object, Hashable], Any]
+_saved_answers: WeakKeyDictionary[Index, tuple[str, _Answers]] = WeakKeyDictionary()
 
 
 class Definition(NamedTuple):
@@ -64,6 +70,8 @@ class Code:
                 self.unsaved_texts[path] = source
                 if not isinstance(buffer, bytes):
                     self.unsaved[path] = _cache_for_buffer(path)(buffer)
+        self.answers_of_index = _answers_of(index)
+        self.answers = {} if self.unsaved_texts else self.answers_of_index
 
     def source(self, path: str) -> bytes | None:
         """Of any text file. None for one that is absent or not indexed."""
@@ -175,6 +183,35 @@ def cached_with_file(derive: Callable[[Excerpts], T]) -> Callable[[Excerpts], T]
         return known[file]
 
     return cached
+
+
+def cached_with_code(derive: Callable[[Code, K], T]) -> Callable[[Code, K], T]:
+    """Keeps an answer while the index and the buffers stay the same. It must hold no parse."""
+    return wraps(derive)(lambda code, key: _answer(code.answers, derive, code, key))
+
+
+def cached_with_index(derive: Callable[[Index, K], T]) -> Callable[[Code, K], T]:
+    """The same for an answer that no buffer can alter."""
+    return lambda code, key: _answer(code.answers_of_index, derive, code.index, key)
+
+
+def _answer(known: _Answers, derive: Callable[[Any, K], T], source: object, key: K) -> T:
+    answer: T = known.get((derive, key), _UNKNOWN)
+    if answer is _UNKNOWN:
+        if len(known) >= _ANSWERS_KEPT:
+            known.clear()
+        answer = known[derive, key] = derive(source, key)
+    return answer
+
+
+def _answers_of(index: Index) -> _Answers:
+    """Shared only within a snapshot: outside one, the index may move on under its reader."""
+    if not index.db.connection.in_transaction:
+        return {}
+    generation, known = index.generation, _saved_answers.get(index)
+    if known is None or known[0] != generation:
+        known = _saved_answers[index] = generation, {}
+    return known[1]
 
 
 def parse_excerpts(path: str, source: bytes | None) -> Excerpts | None:

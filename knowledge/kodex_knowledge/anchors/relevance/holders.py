@@ -53,7 +53,14 @@ def _in_saved_node(index: Index, generation: str, node: Node, terms: Terms) -> H
     code = _saved_code(index, generation)
     # Most hold none of the terms, which takes no parse to see.
     text = b"\n".join(code.lines(node.source_file)[node.start_line - 1 : node.end_line])
-    return _in_node(code, node, terms) if _pattern(terms).search(text) else None
+    return _in_node(code, node, terms) if _may_spell(text, terms) else None
+
+
+def _may_spell(text: bytes, terms: Terms) -> bool:
+    """Each note has its own pattern, which takes longer to compile than to use."""
+    lower = text.lower()
+    is_possible = any(term[0].isdigit() or term.encode().lower() in lower for term in terms)
+    return is_possible and bool(_pattern(terms).search(text))
 
 
 @lru_cache(maxsize=1)

@@ -1,34 +1,41 @@
 """The constants that a symbol's code reads, each with all that gives it its value."""
 
+import hashlib
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
-from kodex_analysis.equivalence.assignments import is_plain_value
+from kodex_analysis.equivalence.assignments import Span, is_plain_value
 from kodex_analysis.equivalence.companions import Companion, assigned, companions, texts
 from kodex_analysis.equivalence.qualifiers import SELF_WORDS, Qualifier
 from kodex_analysis.equivalence.rules import rules_of
 from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.files.paths import folder_of
-from kodex_analysis.index.listings import names_of_kind
-from kodex_analysis.renames.excerpts import Excerpts
+from kodex_analysis.index.listings import kinds_labelled
+from kodex_analysis.renames.excerpts import Excerpts, Position
 from kodex_analysis.system.symbols import FIELD, Node
-from kodex_knowledge.anchors.code import Code, Definition, cached_with_file
+from kodex_knowledge.anchors.code import (
+    Code,
+    Definition,
+    cached_with_code,
+    cached_with_file,
+    cached_with_index,
+)
 from kodex_knowledge.anchors.symbols.mentions import (
     Mention,
     in_scope,
     is_label,
     meanings,
-    mentions_in,
     nearest,
+    offsets_of_words,
 )
 from kodex_knowledge.anchors.versions import Constant
 
 MAX_CONSTANTS = 100
 
+_TEXTS_KEPT = 512
 _USES_TRIED = 3  # of one name under one qualifier
 _WORD = re.compile(r"\w+")
 _ALIAS = re.compile(r"(\w+)[ \t]+as[ \t]+(\w+)")
@@ -38,7 +45,7 @@ _IMPORT = re.compile(
     rb"(?:[^\n({]|\([^()]*\)|\{[^{}]*\})*"
 )
 _AS_NUMBER = re.compile(rb"\s+as\s|\.(?:ordinal|index|rawValue|id)\b")
-_direct_reads = WeakKeyDictionary[Code, dict[object, list[tuple[Mention, Definition]]]]()
+_kinds_labelled = cached_with_index(kinds_labelled)
 
 
 class Read(NamedTuple):
@@ -66,19 +73,14 @@ class _Names(NamedTuple):
 def constants_read(code: Code, reader: Definition, others: Sequence[Companion]) -> list[Read]:
     """By the symbol and its companions. Also those that they are defined by, nearest first."""
     found = {reader.key: Read(reader, others)}
-    pending, known = list(found.values()), _direct_reads.setdefault(code, {})
+    pending = list(found.values())
     for each in pending:
-        # Many readers share a constant, and with it all that it is defined by.
-        key = each.definition.key, tuple(companion.span for companion in each.companions)
-        if key not in known:
-            known[key] = list(_read_directly(code, each))
-        for mention, constant in known[key]:
-            if constant.key in found or len(found) > MAX_CONSTANTS:
+        spans = tuple(companion.span for companion in each.companions)
+        for position, is_numbered in _read_directly(code, (each.definition.key, spans)):
+            if position in found or len(found) > MAX_CONSTANTS:
                 continue
-            is_numbered = _AS_NUMBER.match(
-                mention.reader.file.parsed.source, mention.offset + len(mention.name.encode())
-            )
-            read = read_by(reader, constant, numbered=bool(is_numbered))
+            constant = code.at(position)
+            read = read_by(reader, constant, numbered=is_numbered)
             if _has_value(read):
                 found[constant.key] = read
                 if is_plain_value(constant.symbol.name, constant.excerpt.text):
@@ -91,8 +93,11 @@ def read_by(reader: Definition, constant: Definition, *, numbered: bool) -> Read
     known = _companions_in(file)
     if (key := (constant.position, numbered)) not in known:
         known[key] = companions(file, constant.position, numbered=numbered)
-    is_imported = constant.path != reader.path and name == constant.symbol.qualified_name
-    return Read(constant, known[key], assigned(reader.file.parsed, name) if is_imported else ())
+    if constant.path == reader.path or name != constant.symbol.qualified_name:
+        return Read(constant, known[key])
+    if name not in (writes := _companions_in(reader.file)):
+        writes[name] = assigned(reader.file.parsed, name)
+    return Read(constant, known[key], writes[name])
 
 
 def bindings_checksum(file: Excerpts) -> int:
@@ -114,27 +119,41 @@ def _has_value(read: Read) -> bool:
     )
 
 
-def _read_directly(code: Code, read: Read) -> Iterator[tuple[Mention, Definition]]:
+@cached_with_code
+def _read_directly(
+    code: Code, text: tuple[Position, tuple[Span, ...]]
+) -> list[tuple[Position, bool]]:
+    """The constants of a symbol and its companions, and whether each is used as a number."""
+    reader = code.at(text[0])
+    source = reader.file.parsed.source
+    return [
+        (constant.key, bool(_AS_NUMBER.match(source, use.offset + len(use.name.encode()))))
+        for use in _likely_uses(code, reader, text[1])
+        for constant in _constants_meant(code, use)
+    ]
+
+
+def _likely_uses(code: Code, reader: Definition, more: Sequence[Span]) -> Iterator[Mention]:
     """Resolving a name is slow, so it is tried only where it may be a constant's."""
-    reader, names = read.definition, _names_in(read.definition.file)
-    uses = mentions_in(reader, (each.span for each in read.companions))
-    far_constants = names_of_kind(code.index, "constant", {*uses, *names.aliases.values()})
-    fields = names.fields | names_of_kind(code.index, FIELD, uses)
+    names = _names_in(reader.file)
     rules, source = rules_of(reader.file.parsed.language), reader.file.parsed.source
-    for name, mentions in uses.items():
-        is_known = name in names.constants or names.aliases.get(name, name) in far_constants
-        if not (is_known or name in fields or name in names.imported or name.isupper()):
+    for name, offsets in offsets_of_words(reader, more).items():
+        real_name = names.aliases.get(name, name)
+        is_known = name in names.constants or "constant" in _kinds_labelled(code, real_name)
+        is_field = name in names.fields or FIELD in _kinds_labelled(code, name)
+        if not (is_known or is_field or name in names.imported or name.isupper()):
             # It can only be a member of an imported module.
-            mentions = [each for each in mentions if source[each.offset - 1] == ord(".")]
-        tried: Counter[object] = Counter()
-        for mention in mentions:
-            token, qualifier = mention.token, mention.qualifier
-            if not (token and mention.is_code) or rules.is_in_hint(token):
+            offsets = [offset for offset in offsets if source[offset - 1] == ord(".")]
+        tried: dict[str | None, int] = {}
+        for offset in offsets:
+            mention = Mention(reader, name, offset)
+            if not (mention.token and mention.is_code) or rules.is_in_hint(mention.token):
                 continue
-            if _may_be_constant(mention, is_known, name in fields):
-                tried[qualifier and qualifier.text] += 1
-                if tried[qualifier and qualifier.text] <= _USES_TRIED:
-                    yield from ((mention, found) for found in _constants_meant(code, mention))
+            if _may_be_constant(mention, is_known, is_field):
+                qualifier = mention.qualifier.text if mention.qualifier else None
+                tried[qualifier] = tried.get(qualifier, 0) + 1
+                if tried[qualifier] <= _USES_TRIED:
+                    yield mention
 
 
 def _may_be_constant(mention: Mention, is_known: bool, is_field: bool) -> bool:
@@ -235,7 +254,16 @@ def _aliases(code: Code, mention: Mention, target: Node) -> list[Node]:
 
 
 @cached_with_file
-def _companions_in(_file: Excerpts) -> dict[tuple[int, bool], list[Companion]]:
+def _companions_in(file: Excerpts) -> dict[object, list[Companion]]:
+    """They outlast the parse, unless its tree may depend on how an editor came by the text."""
+    parsed = file.parsed
+    if parsed.has_errors or parsed.is_repaired:
+        return {}
+    return _companions_by_text(parsed.path, hashlib.sha256(parsed.source).digest())
+
+
+@lru_cache(_TEXTS_KEPT)
+def _companions_by_text(_path: str, _digest: bytes) -> dict[object, list[Companion]]:
     return {}
 
 

@@ -10,9 +10,9 @@ from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.index.neighbours import used_by
 from kodex_analysis.renames.sketches import Sketch, sketch, telling
 from kodex_analysis.system.symbols import FIELD, PLACE_KINDS, Node
-from kodex_knowledge.anchors.code import Code, Definition
+from kodex_knowledge.anchors.code import Code, Definition, cached_with_code
 from kodex_knowledge.anchors.symbols.constants import Read, bindings_checksum, constants_read
-from kodex_knowledge.anchors.symbols.mentions import mentions_in
+from kodex_knowledge.anchors.symbols.mentions import offsets_of_words
 from kodex_knowledge.anchors.verdict import Verdict
 from kodex_knowledge.anchors.versions import SYMBOL_FORMAT
 
@@ -87,9 +87,12 @@ def _helpers_named(
 
 def _named_by(code: Code, read: Read, values: Sequence[Node]) -> Iterator[Node]:
     reader = read.definition
-    words = {*mentions_in(reader, (each.span for each in read.companions)), *reader.excerpt.members}
+    spans = (each.span for each in read.companions)
+    words = {*offsets_of_words(reader, spans), *reader.excerpt.members}
     nearby = [
-        code.node(each) for each in code.definitions(reader.path) if each.symbol.name in words
+        code.node(Definition(reader.file, position))
+        for position, symbol in enumerate(reader.file.symbols)
+        if symbol.name in words
     ]
     # Where names repeat, the one in its own class or scope is the likelier.
     scopes = (reader.symbol.qualified_name, reader.excerpt.scope)
@@ -101,6 +104,7 @@ def _named_by(code: Code, read: Read, values: Sequence[Node]) -> Iterator[Node]:
     return (node for node in (*values, *used, *classes, *nearby) if node.label in words)
 
 
+@cached_with_code
 def outline_of(code: Code, node: Node) -> Outline:
     scope, is_field = node.qualified_name.rpartition(".")[0], node.kind == FIELD
     row = [
@@ -117,6 +121,7 @@ def outline_of(code: Code, node: Node) -> Outline:
     return Outline(before, after, ".".join(sample) or "-", node.address)
 
 
+@cached_with_code
 def fingerprint(code: Code, node: Node) -> str:
     """The same for a symbol whatever its name, comments and layout."""
     reading = nameless_sketch(code, node)

@@ -1,13 +1,15 @@
 """Finding code that resembles a symbol, anywhere in the project, without reading it all."""
 
+from collections import defaultdict
+
 from kodex_analysis.extraction.registry import language_for
-from kodex_analysis.index.neighbours import namesakes, sharing_terms
+from kodex_analysis.index.neighbours import chunks_with, namesakes, sharing_terms
 from kodex_analysis.index.terms import text_terms, tokens_of
 from kodex_analysis.renames.excerpts import Excerpt, Excerpts, family
 from kodex_analysis.renames.likeness import body_likeness, sketch_of
 from kodex_analysis.renames.sketches import sketch
 from kodex_analysis.system.symbols import Node
-from kodex_knowledge.anchors.code import Code, Definition, cached_with_file
+from kodex_knowledge.anchors.code import Code, Definition, cached_with_file, cached_with_index
 from kodex_knowledge.anchors.symbols.helpers import text_of_lines
 
 _TERMS = 8
@@ -16,6 +18,8 @@ _NAMESAKES = 8
 _ALIKE = 0.4
 _KEPT = 20
 _LINES_COMPARED = 200
+
+_chunks_with = cached_with_index(chunks_with)
 
 
 def resembling(code: Code, excerpt: Excerpt) -> list[Node]:
@@ -44,19 +48,22 @@ def lookalikes_of(code: Code, definition: Definition) -> tuple[str, ...]:
 
 def _sharing_words_in_file(definition: Definition, words: set[bytes]) -> list[Definition]:
     excerpt, likenesses = definition.excerpt, []
-    for position, others in enumerate(_words_by_symbol(definition.file)):
-        symbol = definition.file.symbols[position]
-        scope, _, name = symbol.qualified_name.rpartition(".")
-        is_sibling = scope == excerpt.scope and name in excerpt.siblings
-        if family(symbol.kind) == family(excerpt.kind) and not is_sibling:
-            likenesses.append((len(words & others) / max(1, len(words | others)), position))
+    siblings = {f"{excerpt.scope}.{name}" if excerpt.scope else name for name in excerpt.siblings}
+    for position, name, others in _words_by_family(definition.file)[family(excerpt.kind)]:
+        if name not in siblings:
+            shared = len(words & others)
+            likenesses.append((shared / (len(words) + len(others) - shared or 1), position))
     return [Definition(definition.file, position) for _, position in sorted(likenesses)[-_HITS:]]
 
 
 @cached_with_file
-def _words_by_symbol(file: Excerpts) -> list[set[bytes]]:
-    source = file.parsed.source
-    return [set(tokens_of(source[s.start_byte : s.end_byte])) for s in file.symbols]
+def _words_by_family(file: Excerpts) -> dict[str, list[tuple[int, str, set[bytes]]]]:
+    """The position, qualified name and words of each symbol."""
+    found = defaultdict(list)
+    for position, symbol in enumerate(file.symbols):
+        words = set(tokens_of(file.parsed.source[symbol.start_byte : symbol.end_byte]))
+        found[family(symbol.kind)].append((position, symbol.qualified_name, words))
+    return found
 
 
 def _sharing_words(code: Code, excerpt: Excerpt) -> list[Node]:
@@ -67,4 +74,5 @@ def _sharing_words(code: Code, excerpt: Excerpt) -> list[Node]:
         for word in words[:_TERMS]
         for term in text_terms(word.encode(errors="replace")).split()[-1:]
     ]
-    return sharing_terms(code.index, terms, _HITS)
+    chunks = (_chunks_with(code, term) for term in dict.fromkeys(terms))
+    return sharing_terms(code.index, chunks, _HITS)

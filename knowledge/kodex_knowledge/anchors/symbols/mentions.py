@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from functools import cached_property
 
 import tree_sitter
 
@@ -17,22 +17,22 @@ from kodex_knowledge.anchors.code import Code, Definition
 
 _WORD = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _WORD_WITH_DOLLARS = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*[?!]?")
+_SIGIL = re.compile(rb"[$?!]")
 _LAST_WORD = re.compile(r"[\w$]*\Z")
 _NOT_CODE = re.compile("comment|string|content|text")
 _NEAREST = 3
 
 
-class Mention(NamedTuple):
-    reader: Definition
-    name: str
-    offset: int
+class Mention:
+    def __init__(self, reader: Definition, name: str, offset: int) -> None:
+        self.reader, self.name, self.offset = reader, name, offset
 
-    @property
+    @cached_property
     def token(self) -> tree_sitter.Node | None:
         root = self.reader.file.parsed.tree.root_node
         return root.descendant_for_byte_range(self.offset, self.offset + 1)
 
-    @property
+    @cached_property
     def qualifier(self) -> Qualifier | None:
         token = self.token
         return qualifier_of(token) if token and token.type != "preproc_arg" else None
@@ -52,25 +52,33 @@ class Mention(NamedTuple):
         return is_macro_body or (token.is_named and not _NOT_CODE.search(token.type))
 
 
-def mentions_in(reader: Definition, more: Iterable[Span] = ()) -> dict[str, list[Mention]]:
+def offsets_of_words(reader: Definition, more: Iterable[Span] = ()) -> dict[str, list[int]]:
     """Each word of the symbol's own text, and of `more` of its file."""
-    found: dict[str, list[Mention]] = {}
+    found: dict[str, list[int]] = {}
     source, own_name = reader.file.parsed.source, reader.symbol.name_byte
     for start, end in (*reader.file.own_spans(reader.position), *more):
-        words = {word.span() for word in _WORD.finditer(source, start, end)}
-        words.update(word.span() for word in _WORD_WITH_DOLLARS.finditer(source, start, end))
-        for first, last in sorted(words):
+        spans = [word.span() for word in _WORD.finditer(source, start, end)]
+        if _SIGIL.search(source, start, end):
+            longer = (word.span() for word in _WORD_WITH_DOLLARS.finditer(source, start, end))
+            spans = sorted({*spans, *longer})
+        for first, last in spans:
             if first != own_name:
-                name = source[first:last].decode(errors="replace")
-                found.setdefault(name, []).append(Mention(reader, name, first))
+                found.setdefault(source[first:last].decode(errors="replace"), []).append(first)
     return found
+
+
+def mentions_in(reader: Definition, more: Iterable[Span] = ()) -> dict[str, list[Mention]]:
+    return {
+        name: [Mention(reader, name, offset) for offset in offsets]
+        for name, offsets in offsets_of_words(reader, more).items()
+    }
 
 
 def meanings(code: Code, mention: Mention) -> list[Node]:
     """Empty for a variable, for a library's name, and for a member of an unknown object."""
     from kodex_analysis.index.definitions import resolve_at
 
-    reader, name, offset = mention
+    reader, name, offset = mention.reader, mention.name, mention.offset
     parsed, qualifier = reader.file.parsed, mention.qualifier
     # A parameter's default may be the constant that it is named after.
     is_default = parsed.source[max(0, offset - 3) : offset].rstrip().endswith(b"=")
