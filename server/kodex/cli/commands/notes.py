@@ -144,7 +144,7 @@ def learn_command(
     if as_json:
         return print_json(result)
     _print_outcome("Reinforced" if result["reinforced"] else "Learned", result, hint=False)
-    if not result["anchors"] and not is_global:
+    if not result["anchors"] and not (is_global or applies_when):
         warn(f"It is tied to no code. To tie it: kodex edit {short_id(result)} --reanchor PLACE")
     if result.get("path"):
         say(f"  in {result['path']}")
