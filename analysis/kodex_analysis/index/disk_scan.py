@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from kodex_analysis.files.content import MAX_FILE_BYTES
 from kodex_analysis.files.discovery import RULE_FILES, walk
 from kodex_analysis.files.paths import ROOT, folder_of, name_of, storable
 from kodex_analysis.files.stamps import stamp_of
@@ -14,6 +15,8 @@ from kodex_analysis.system.errors import KodexError
 
 EXCLUDED_STAMP = 0
 
+_BYTES_OF_OPENING_A_FILE = 1000
+
 
 class ChangedFile(NamedTuple):
     """A file that is new or whose metadata has changed."""
@@ -22,6 +25,11 @@ class ChangedFile(NamedTuple):
     size: int
     known_digest: bytes | None = None
     skip_reason: str | None = None  # known without reading it
+
+    @property
+    def weight(self) -> int:
+        """The work of reading it, in bytes."""
+        return _BYTES_OF_OPENING_A_FILE + (self.size if self.size <= MAX_FILE_BYTES else 0)
 
 
 class Scan(NamedTuple):
@@ -41,9 +49,16 @@ def scope_of(root: Path, paths: Iterable[str] | None) -> set[str] | None:
 
 def scan(db: Database | None, root: Path, scope: set[str] | None) -> Scan:
     """What differs from `db`; everything, without one."""
+    known = {path: (stamp, digest) for path, stamp, digest in _known(db, scope)} if db else {}
+    return compare(known, root, scope)
+
+
+def compare(
+    known: dict[str, tuple[int | None, bytes | None]], root: Path, scope: set[str] | None
+) -> Scan:
+    """`known` holds a stamp and a digest for each path, and is used up."""
     if not root.is_dir():
         raise KodexError(f"{root} is gone. Run `kodex unregister` if that is meant.")
-    known = {path: (stamp, digest) for path, stamp, digest in _known(db, scope)} if db else {}
     files = []
     prefix = f"{root}{os.sep}"
     for path, reason in walk(root, scope):

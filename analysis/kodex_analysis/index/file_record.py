@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from kodex_analysis.extraction.registry import language_for
-from kodex_analysis.files.content import BINARY, read_content
+from kodex_analysis.files.content import BINARY, Content, read_content
 from kodex_analysis.files.paths import is_test_path
 from kodex_analysis.files.stamps import is_racy, stamp_of
 from kodex_analysis.index.disk_scan import EXCLUDED_STAMP, ChangedFile
@@ -36,45 +36,40 @@ class FileRecord(NamedTuple):
     search_rows: "Prepared | None" = None
 
 
-def read_record(root: Path, changed: ChangedFile) -> FileRecord:
-    file = _unread(changed)
+def read_record(root: Path, changed: ChangedFile, *, with_search: bool = True) -> FileRecord:
+    return record_of(*with_content(root, changed), changed.known_digest, with_search=with_search)
+
+
+def with_content(root: Path, changed: ChangedFile) -> tuple[FileRecord, Content]:
+    """The file with its stamp, and its text."""
+    file = unread(changed)
     if changed.skip_reason:
-        return file._replace(stamp=EXCLUDED_STAMP, skip_reason=changed.skip_reason)
+        return file._replace(stamp=EXCLUDED_STAMP), Content(None, changed.skip_reason)
     try:
         status = (root / file.path).lstat()
     except OSError as error:
-        return file._replace(skip_reason=f"unreadable: {error.strerror}")
+        return file, Content(None, f"unreadable: {error.strerror}")
     stamp = None if is_racy(status) else stamp_of(status)
     content = read_content(root, file.path, status, is_code=bool(file.language))
-    file = file._replace(stamp=stamp, size=status.st_size)
+    return file._replace(stamp=stamp, size=status.st_size), content
+
+
+def record_of(
+    file: FileRecord,
+    content: Content,
+    known_digest: bytes | None = None,
+    *,
+    with_search: bool = True,
+) -> FileRecord:
     if content.source is None:
         language = None if content.skip_reason == BINARY else file.language
         return file._replace(language=language, skip_reason=content.skip_reason)
-    if (digest := content.digest) == changed.known_digest:
+    if (digest := content.digest) == known_digest:
         return file._replace(digest=digest)
-    return _analysed_or_skipped(file, content.source, digest)
-
-
-def crashed(root: Path, changed: ChangedFile) -> FileRecord:
-    """Stamped, so that the file is left alone until it changes."""
-    file = _unread(changed)._replace(skip_reason=CRASHED)
-    try:
-        return file._replace(stamp=stamp_of((root / file.path).lstat()))
-    except OSError:
-        return file
-
-
-def _unread(changed: ChangedFile) -> FileRecord:
-    language = language_for(changed.path)
-    name = language.name if language else None
-    return FileRecord(changed.path, name, is_test_path(changed.path), changed.size)
-
-
-def _analysed_or_skipped(file: FileRecord, source: bytes, digest: bytes | None) -> FileRecord:
     from kodex_analysis.extraction import ParseRefusedError
 
     try:
-        return _analysed(file._replace(digest=digest), source)
+        return _analysed(file._replace(digest=digest), content.source, with_search)
     except ParseRefusedError as error:
         return file._replace(skip_reason=str(error))
     except Exception as error:
@@ -82,7 +77,22 @@ def _analysed_or_skipped(file: FileRecord, source: bytes, digest: bytes | None) 
         return file._replace(skip_reason=f"kodex failed on it: {error!r}")
 
 
-def _analysed(file: FileRecord, source: bytes) -> FileRecord:
+def crashed(root: Path, changed: ChangedFile) -> FileRecord:
+    """Stamped, so that the file is left alone until it changes."""
+    file = unread(changed)._replace(skip_reason=CRASHED)
+    try:
+        return file._replace(stamp=stamp_of((root / file.path).lstat()))
+    except OSError:
+        return file
+
+
+def unread(changed: ChangedFile) -> FileRecord:
+    language = language_for(changed.path)
+    name = language.name if language else None
+    return FileRecord(changed.path, name, is_test_path(changed.path), changed.size)
+
+
+def _analysed(file: FileRecord, source: bytes, with_search: bool) -> FileRecord:
     from kodex_analysis.extraction import extract, parse
     from kodex_analysis.index.search_tables import prepare
     from kodex_analysis.system.compression import compress
@@ -99,5 +109,7 @@ def _analysed(file: FileRecord, source: bytes) -> FileRecord:
     return file._replace(
         line_count=max(1, source.count(b"\n") + (not source.endswith(b"\n"))),
         compressed=compress(source, 1),
-        search_rows=prepare(file.path, source, file.symbols, file.language),
+        search_rows=prepare(file.path, source, file.symbols, file.language)
+        if with_search
+        else None,
     )

@@ -18,7 +18,7 @@ def random_uuid() -> str:
     return uuid_of(os.urandom(16).hex())
 
 
-def first_uuids(path: str, symbols: Sequence[Symbol]) -> list[str]:
+def first_uuids(path: str, symbols: Sequence[Symbol | Node]) -> list[str]:
     seen: Counter[str] = Counter()
     uuids = []
     for symbol in symbols:

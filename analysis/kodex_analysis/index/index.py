@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from kodex_analysis.index import lookup
 from kodex_analysis.index.reader import IndexReader
 from kodex_analysis.index.results import Progress, UpdateSummary
+from kodex_analysis.index.stages import WORK, Stage, Step, StepFile
 from kodex_analysis.system.symbols import Node
 
 
@@ -14,12 +15,34 @@ class Index(IndexReader):
     def update(
         self, paths: Iterable[str] | None = None, progress: Progress | None = None
     ) -> UpdateSummary:
-        """Catch up with the disk: all of it, or the files and folders in `paths`."""
-        if paths == [] and self.exists:  # hooks ask this, and have no time to import more
+        """Catch up with the disk: all of it, or the files and folders in `paths`.
+
+        Afterwards it is complete, however long a first build takes.
+        """
+        if paths == [] and self.is_complete:  # hooks ask this, and have no time to import more
             return self.summary()
         from kodex_analysis.index.updater import update
 
         return update(self, paths, progress)
+
+    def read_first(self, names: Iterable[str]) -> set[str]:
+        """Instead of waiting for a first build. Gives the names that only that can look up."""
+        from kodex_analysis.index.named_files import read_first
+
+        return read_first(self, names)
+
+    def is_slow_to_complete(self) -> bool:
+        if self.generation:  # a quick build takes over only when it is done
+            return not self.is_complete
+        from kodex_analysis.index.plan import plan_build
+
+        return not plan_build(self).is_quick
+
+    def step(self) -> Step | None:
+        """What its builder is doing. None if nobody is building it."""
+        if not self.db.has_builder():
+            return None
+        return StepFile(self.db.folder).read() or Step(WORK[Stage.SYMBOLS], 0, 0)
 
     def rebuild(self, progress: Progress | None = None) -> UpdateSummary:
         """Read every file again. The old index answers until the new one is whole."""

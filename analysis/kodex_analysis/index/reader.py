@@ -6,6 +6,7 @@ from pathlib import Path
 from kodex_analysis.files.stamps import stamp_of
 from kodex_analysis.index.nodes import NodeReader
 from kodex_analysis.index.results import Former, SkippedFile, UpdateSummary
+from kodex_analysis.index.stages import Stage, stage_of
 from kodex_analysis.index.storage import DamagedIndexError, IndexDatabase
 from kodex_analysis.system.symbols import Node
 
@@ -19,6 +20,14 @@ class IndexReader(NodeReader):
     @property
     def exists(self) -> bool:
         return bool(self.generation)
+
+    @property
+    def stage(self) -> Stage:
+        return stage_of(self.db)
+
+    @property
+    def is_complete(self) -> bool:
+        return self.stage == Stage.EDGES
 
     @property
     def generation(self) -> str:
@@ -43,7 +52,7 @@ class IndexReader(NodeReader):
         try:
             status = (self.root / path).lstat()
         except (OSError, ValueError):
-            return row is None and self.exists
+            return row is None and self.is_complete
         if row is None:
             return False
         stamp, digest, language = row

@@ -13,7 +13,8 @@ from kodex_analysis.index.file_kinds import (
     suffix_of,
 )
 from kodex_analysis.index.terms import name_terms, text_terms
-from kodex_analysis.system.database import Database
+from kodex_analysis.system.compression import decompress
+from kodex_analysis.system.database import ANY_OF, Database, json_list
 from kodex_analysis.system.symbols import FIELD, Symbol
 
 #: A chunk's id is its file's id shifted by this, plus its number in the file.
@@ -54,6 +55,30 @@ def prepare(
         for comment in reasons_in(path, source)
     ]
     return Prepared(chunks, chunk_terms, path_terms, name_terms(" ".join(sorted(names))), comments)
+
+
+def prepare_stored(db: Database, file_ids: Iterable[int]) -> list[tuple[int, Prepared | None]]:
+    """The same for files whose text and symbols the index holds."""
+    files = db.rows(
+        "SELECT id, path, language, compressed FROM files JOIN sources ON file_id = id "
+        f"WHERE id IN {ANY_OF}",
+        (json_list(file_ids),),
+    )
+    return [
+        (file_id, prepare(path, decompress(compressed), _symbols_in(db, file_id), language))
+        for file_id, path, language, compressed in files
+    ]
+
+
+def _symbols_in(db: Database, file_id: int) -> list[Symbol]:
+    """Without their offsets and texts, which chunks do not need."""
+    rows = db.rows(
+        "SELECT label, qualified_name, kind, line, start_line, end_line, 0, 0, 0, "
+        "(SELECT position FROM nodes AS holder WHERE holder.id = nodes.parent_id), '', '' "
+        "FROM nodes WHERE file_id = ? AND position IS NOT NULL ORDER BY position",
+        (file_id,),
+    )
+    return list(map(Symbol._make, rows))
 
 
 def store(db: Database, batch: Iterable[tuple[int, Prepared | None]]) -> None:

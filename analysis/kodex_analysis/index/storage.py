@@ -5,11 +5,12 @@ A checkout's folder holds `FORMAT-BUILD.db`, the path of the checkout in `root`,
 
 import math
 import os
+import sys
 import threading
 import time
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
 from importlib.util import find_spec
@@ -26,6 +27,7 @@ from kodex_analysis.system.home import kodex_home, private_folder
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)
 # Another version of kodex may still be running; taking its index would make both rebuild in turn.
 _OTHER_FORMAT_KEPT_SECONDS = 24 * 3600
+_RETIRED = "-retired"
 
 
 class DamagedIndexError(KodexError):
@@ -39,11 +41,14 @@ class IndexDatabase(Database):
         self.folder = kodex_home() / "index" / blake2b(os.fsencode(root), digest_size=8).hexdigest()
         super().__init__(self.folder, durable=False)
         self._root = root
+        self._writers = threading.local()
+        self._damage_mark = self.folder / "damaged"
+        self.moments_file = self.folder / "moments"
 
     @property
     def connection(self) -> apsw.Connection:
         connection: apsw.Connection | None = getattr(self._local, "connection", None)
-        if connection and (connection.in_transaction or os.access(connection.filename, os.F_OK)):
+        if connection and (connection.in_transaction or _is_live(connection.filename)):
             return connection
         latest = self._open_latest()
         if latest is None and (connection is None or connection.filename):
@@ -54,7 +59,8 @@ class IndexDatabase(Database):
         return connection
 
     def _open_latest(self) -> apsw.Connection | None:
-        for path in sorted(self.folder.glob(f"{_format()}-*.db"), reverse=True):
+        builds = sorted(self.folder.glob(f"{_format()}-*.db"), reverse=True)
+        for path in (build for build in builds if _is_live(str(build))):
             try:
                 connection = self._open(path)
                 connection.execute("SELECT 1 FROM meta").fetchall()
@@ -98,13 +104,9 @@ class IndexDatabase(Database):
         """Remove the build that this thread reads, and give the error to raise."""
         if filename := self._local.connection.filename:
             _remove_build(Path(filename))
+            with suppress(FileNotFoundError):  # all of the folder is gone
+                self._damage_mark.touch()
         return DamagedIndexError(f"The index was damaged ({cause}). Try again to rebuild it.")
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """All reads inside see one state of the index. Blocks no writer."""
-        with self.connection:
-            yield
 
     def lock(self, name: str, timeout: float = math.inf) -> AbstractContextManager[bool]:
         """Orders the threads and processes that work on this checkout. False if time ran out."""
@@ -113,17 +115,47 @@ class IndexDatabase(Database):
 
     @contextmanager
     def sole_writer(self) -> Iterator[None]:
-        with self.lock("writer"):
-            for left_by_a_killed_build in self.folder.glob("*.draft*"):
-                left_by_a_killed_build.unlink(missing_ok=True)
+        """Nestable. Only its holder changes the index, or lets another build take over."""
+        if getattr(self._writers, "is_holder", False):
+            yield
+            return
+        with ExitStack() as turn:
+            # A builder asks again as soon as it lets go, and must then queue like anyone else.
+            with self.lock("queue"):
+                turn.enter_context(self.lock("writer"))
+            self._writers.is_holder = True
+            turn.callback(setattr, self._writers, "is_holder", False)
+            if not self.has_builder():
+                self._remove_drafts()
             yield
 
     @contextmanager
+    def sole_builder(self, timeout: float = math.inf) -> Iterator[bool]:
+        with self.lock("builder", timeout) as is_held:
+            if is_held:
+                with self.sole_writer():
+                    self._remove_drafts()
+            yield is_held
+
+    def _remove_drafts(self) -> None:
+        for left_by_a_killed_build in self.folder.glob("*.draft*"):
+            left_by_a_killed_build.unlink(missing_ok=True)
+
+    def has_builder(self) -> bool:
+        return locks.is_held(self.folder / "builder.lock")
+
+    def builds_of_others(self) -> list[Path]:
+        """None after damage, which may have been copied from one of them."""
+        builds = (
+            [] if self._damage_mark.exists() else self.folder.parent.glob(f"*/{_format()}-*.db")
+        )
+        return sorted(build for build in builds if build.parent != self.folder)
+
+    @contextmanager
     def new_build(self) -> Iterator[Database]:
-        """An empty index that takes over if the block succeeds. For the sole writer."""
+        """An empty index that takes over if the block succeeds. For the sole builder or writer."""
         (self.folder / "root").write_bytes(os.fsencode(self._root))
-        name = f"{_format()}-{time.time_ns():x}"
-        draft = Database(self.folder / f"{name}.draft", durable=False)
+        draft = Database(self.folder / f"{os.urandom(8).hex()}.draft", durable=False)
         try:
             # Nobody reads a draft and a broken one is thrown away, so it needs no journal on disk.
             draft.run("PRAGMA page_size = 8192; PRAGMA journal_mode = memory")
@@ -133,17 +165,22 @@ class IndexDatabase(Database):
             yield draft
             draft.run("PRAGMA journal_mode = wal; PRAGMA wal_checkpoint(truncate)")
             draft.close()
-            published = draft.path.replace(draft.path.with_suffix(".db"))
+            with self.sole_writer():
+                self._publish(draft.path)
         finally:
             draft.close()
             _remove_build(draft.path)
+
+    def _publish(self, draft: Path) -> None:
+        published = draft.replace(self.folder / f"{_format()}-{time.time_ns():x}.db")
+        self._damage_mark.unlink(missing_ok=True)
         for other in set(self.folder.glob("*.db")) - {published}:
             if other.name.startswith(_format()) or _age(other) > _OTHER_FORMAT_KEPT_SECONDS:
                 _remove_build(other)
 
     def delete(self) -> None:
         if self.folder.exists():
-            with self.sole_writer():
+            with self.sole_builder(), self.sole_writer():
                 _remove_folder(self.folder)
         self._local = threading.local()
 
@@ -175,10 +212,16 @@ def _age(path: Path) -> float:
 
 
 def _remove_build(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        # Windows cannot remove a file that is open; a later build will.
-        with suppress(FileNotFoundError, PermissionError):
-            Path(f"{path}{suffix}").unlink()
+    try:
+        for suffix in ("", "-wal", "-shm", _RETIRED):
+            Path(f"{path}{suffix}").unlink(missing_ok=True)
+    except PermissionError:  # Windows cannot remove a file that is open; a later build will
+        Path(f"{path}{_RETIRED}").touch()
+
+
+def _is_live(build: str) -> bool:
+    is_retired = sys.platform == "win32" and os.access(build + _RETIRED, os.F_OK)
+    return os.access(build, os.F_OK) and not is_retired
 
 
 def _remove_folder(folder: Path) -> None:

@@ -1,6 +1,6 @@
 """Writing file records into the index, inside the caller's transaction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,7 +42,15 @@ class Writer:
         self.removed: list[str] = []
         self.has_other_files = False
 
-    def remove(self, paths: Sequence[str]) -> None:
+    def write_all(
+        self, batches: Iterable[Sequence[FileRecord]], removed: Sequence[str] = ()
+    ) -> None:
+        self._remove(removed)
+        for batch in batches:
+            self._write(batch)
+        self._finish()
+
+    def _remove(self, paths: Sequence[str]) -> None:
         file_ids = []
         for path in paths:
             sql = "SELECT id, digest FROM files WHERE path = ?"
@@ -53,13 +61,14 @@ class Writer:
             self._db.run("DELETE FROM nodes WHERE file_id = ?", (file_id,))
             self._db.run("DELETE FROM sources WHERE file_id = ?", (file_id,))
             self._db.run("DELETE FROM files WHERE id = ?", (file_id,))
+            self._db.run("DELETE FROM unsearched WHERE file_id = ?", (file_id,))
             file_ids.append(file_id)
         if paths:
             self.removed += paths
             self.has_other_files = True
             self._gone += file_ids
 
-    def write(self, batch: Sequence[FileRecord]) -> None:
+    def _write(self, batch: Sequence[FileRecord]) -> None:
         for file in batch:
             if file_id := self._write_file(file):
                 self.changed.append(file.path)
@@ -67,7 +76,7 @@ class Writer:
         if self._bytes_held > _BYTES_HELD:
             self._store_derived()
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         self._folder_id(ROOT)
         self._store_derived()
         counters = zip(_COUNTERS, (self._last_file_id, self._last_node_id), strict=True)
@@ -113,6 +122,9 @@ class Writer:
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (file_id, *file[:6], file.has_errors, file.skip_reason),
         )
+        if self._succession:
+            self._db.run("INSERT OR IGNORE INTO rewritten VALUES (?)", (file_id,))
+            self._db.run("DELETE FROM unsearched WHERE file_id = ?", (file_id,))
         if file.compressed is not None:
             self._db.run("INSERT OR REPLACE INTO sources VALUES (?, ?)", (file_id, file.compressed))
         elif known:

@@ -73,6 +73,12 @@ class Database:
             if connection.in_transaction:
                 connection.execute("ROLLBACK")
 
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """All reads inside see one state of the database. In WAL mode it blocks no writer."""
+        with self.connection:
+            yield
+
     def before_commit(self, key: object, step: Callable[[], None]) -> None:
         """The first step given for each key ends the transaction, and undoes it by raising."""
         self._local.last_steps.setdefault(key, step)

@@ -49,7 +49,7 @@ def check_project(folder: Path) -> Iterator[Finding]:
     index = Index(registration.root)
     if not index.is_sound():
         yield Finding("problem", "The index is damaged; notes are not.", "Run `kodex reindex`.")
-    elif not index.exists:
+    elif not index.is_complete:
         yield Finding("warning", f"{registration.root} has no index.", "Run `kodex run`.")
     elif not registration.opted_in:
         yield Finding("warning", "Hooks do nothing in this checkout.", "Run `kodex run`.")

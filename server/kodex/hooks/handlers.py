@@ -48,7 +48,7 @@ class _Handler:
         if (checkout := self._find(event.folder)) is None:
             return
         self._work.add([("start", str(time.time()))])
-        if not checkout.index.exists:
+        if not checkout.index.is_complete:
             yield _NO_INDEX
             return
         from kodex.operations.local.delivery.briefings import brief_session
@@ -120,7 +120,7 @@ class _Handler:
         checkouts: dict[Path, Checkout] = {}
         paths = defaultdict(list)
         for file in map(Path.resolve, files):
-            if (found := self._find(file.parent)) and found.index.exists:
+            if (found := self._find(file.parent)) and found.index.is_complete:
                 if found.root not in checkouts:
                     checkouts[found.root] = found
                     found.refresh([])
@@ -130,7 +130,7 @@ class _Handler:
 
     def _indexed(self, folder: Path) -> "Checkout | None":
         checkout = self._find(folder)
-        if checkout is None or not checkout.index.exists:
+        if checkout is None or not checkout.index.is_complete:
             return None
         checkout.refresh([])
         return checkout

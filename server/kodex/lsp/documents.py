@@ -124,4 +124,4 @@ class Buffer:
 def is_ignored(checkout: Checkout, path: str) -> bool:
     """On the disk but not in the index: an ignored file, unless it is brand new."""
     index = checkout.index
-    return index.exists and index.place(path) is None and (checkout.root / path).exists()
+    return index.is_complete and index.place(path) is None and (checkout.root / path).exists()

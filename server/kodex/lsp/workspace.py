@@ -103,7 +103,7 @@ class Workspace:
         if not project.catching_up.done():
             timeout = project.deadline - asyncio.get_running_loop().time()
             await asyncio.wait([project.catching_up], timeout=max(timeout, 0))
-            if not await self.run(lambda: buffer.checkout.index.exists):
+            if not await self.run(lambda: buffer.checkout.index.is_complete):
                 return None
         return await self.run(self._use_view, buffer, use)
 
@@ -267,7 +267,7 @@ class Workspace:
     async def _catch_up(self, checkout: Checkout) -> None:
         async with AsyncExitStack() as stack:
             progress = None
-            if not await self.run(lambda: checkout.index.exists):
+            if not await self.run(lambda: checkout.index.is_complete):
                 bar = self._client.progress(f"Indexing {checkout.name}")
                 progress = await stack.enter_async_context(bar)
             await self.run(self.session.make_current, checkout, progress)

@@ -102,13 +102,13 @@ class Watcher:
 
     def _was_updated_elsewhere(self) -> bool:
         checkout = self._checkout
-        if checkout is None or not checkout.index.exists:
+        if checkout is None or not checkout.index.is_complete:
             return False
         return checkout.index.generation != self._generation
 
     def _refresh(self, checkout: Checkout) -> None:
         changes = self._take()
-        if checkout is not self._checkout or not checkout.index.exists:
+        if checkout is not self._checkout or not checkout.index.is_complete:
             changes.everything = changes.history = True
         summary = None
         if changes:

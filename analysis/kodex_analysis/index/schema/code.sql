@@ -45,3 +45,8 @@ CREATE TABLE former (
     PRIMARY KEY (path, qualified_name)
 ) WITHOUT ROWID;
 CREATE INDEX former_by_label ON former (label);
+
+-- The files that an update has written. Only their nodes can have uuids that are not their first.
+CREATE TABLE rewritten (file_id INTEGER PRIMARY KEY);
+-- The files whose words a first build has yet to put into the search tables.
+CREATE TABLE unsearched (file_id INTEGER PRIMARY KEY);

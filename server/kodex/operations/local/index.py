@@ -25,7 +25,7 @@ def set_up(context: Context, *, embed: bool) -> SetUp:
     for outcome in add_hooks_if_on(checkout.root):
         if outcome.reason:
             context.warn(f"{outcome.path} was left alone: {outcome.reason}.")
-    if checkout.index.exists and not checkout.index.is_sound():
+    if checkout.index.is_complete and not checkout.index.is_sound():
         context.warn("The index was damaged. Building it again.")
         checkout.index.rebuild(context.progress)
     totals = index_project(context)

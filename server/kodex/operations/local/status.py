@@ -38,7 +38,7 @@ def index_status(context: Context) -> IndexStatus | None:
         "name": registration.name,
         "id": registration.project_id,
         "root": str(registration.root),
-        "indexed": index.exists,
+        "indexed": index.is_complete,
         "files": summary.files,
         "symbols": summary.symbols,
         "edges": summary.edges,
