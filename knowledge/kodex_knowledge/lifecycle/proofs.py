@@ -42,8 +42,13 @@ def suggest_proof(checkout: Checkout, note: Note, code: Sequence[Node]) -> Node 
     index, wanted = checkout.index, words_of(note.claim)
     # Every test of a function spells its name.
     wanted -= {word for node in code for word in words_of(node.qualified_name)}
-    reached = callers(Graph(index), [node for node in code if node.id], _STEPS, USES)
-    tests = [each.node for each in reached if _is_test(each.node)][:_MOST_READ]
+    graph, start = Graph(index), [node for node in code if node.id]
+    tests = [each.node for each in callers(graph, start, _STEPS, USES) if _is_test(each.node)]
+    if tests and all(node.kind in CALLABLE_KINDS for node in start):
+        # A test may only list a function, among so many others that it shares words by chance.
+        calling = {each.node.id for each in callers(graph, start, _STEPS)}
+        tests = [test for test in tests if test.id in calling or wanted & words_of(test.label)]
+    tests = tests[:_MOST_READ]
     lines = {path: index.lines(path) for path in {t.source_file for t in tests}}
 
     def shared(test: Node) -> tuple[int, int]:

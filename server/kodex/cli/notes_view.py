@@ -66,6 +66,8 @@ def print_anchor(anchor: AnchorJson) -> None:
     place = anchor["source_file"]
     if anchor["kind"] == "span":
         place = f"{place}, {anchor['label']}"
+    elif not place:  # a note file named code that was never found
+        place = name
     elif name not in (place, place.rpartition("/")[2]):
         place = f"{place}:{anchor['line']} {name}"
     if anchor.get("relation") == "proved_by":

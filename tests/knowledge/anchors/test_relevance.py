@@ -178,6 +178,13 @@ def test_a_proof_quietens_a_note_for_as_long_as_it_stands(mail, old, new):
     assert proof["state"] == "missing" or proof["relevance"] == "likely"
 
 
+def test_a_test_that_only_lists_a_function_is_no_proof_of_it(mail):
+    listing = "def test_exports():\n    assert EXPORTS == [send, Payload, TooLarge]\n"
+    mail.write("tests/test_mail.py", f"from mail import send\n\n{listing}")
+    learned = mail.call("learn", title=LIMIT, description="", related_nodes=["send"])
+    assert "suggested_proved_by" not in learned
+
+
 def test_a_proof_is_suggested_added_and_removed(mail):
     learned = mail.call("learn", title=LIMIT, description="", related_nodes=["send"])
     test, note = learned["suggested_proved_by"], learned["uuid"]

@@ -45,3 +45,8 @@ def test_a_change_that_a_proof_quietens_says_why(shop):
     assert "charge (unlikely to matter)" in shown
     assert "test_charge (proves the note)" in shown
     assert "the tests that prove the note are unchanged" in shop.cli("check", status=1).stdout
+
+
+def test_a_misspelt_name_in_a_note_file_is_shown_as_it_was_typed(shop):
+    shop.write(".kodex/notes/typo.md", "---\nat: Cart.totl\n---\n# Typo\n")
+    assert "  missing Cart.totl: " in shop.cli("show", "typo").stdout

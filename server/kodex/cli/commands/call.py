@@ -22,7 +22,10 @@ def call_command(tool: str, arguments: str) -> None:
     try:
         parsed = json.loads(read_stdin() if arguments == "-" else arguments)
     except (ValueError, RecursionError) as error:
-        raise UsageError(f"The arguments are not valid JSON: {error}.") from error
+        raise UsageError(
+            f"The arguments are not valid JSON: {error}. "
+            """Write them as in: kodex call recall '{"query": "retry"}'"""
+        ) from error
     if not isinstance(parsed, dict):
         raise UsageError('The arguments must be a JSON object, such as {"query": "retry"}.')
     result = call_operation(command_context(), tool, parsed)
