@@ -176,9 +176,11 @@ class Anchors(AnchorReader):
 
     def as_committed(self, questions: Sequence["Question"]) -> list[Version | None]:
         """The code that each name meant in a commit. Raises `GitError`."""
-        from kodex_knowledge.anchors.past import Past
+        from kodex_knowledge.anchors.past_workers import answer_all
 
-        return Past(self._index, self._follower.judging).versions(questions)
+        answers = answer_all(self._index, self._notes, self._follower, questions)
+        self._follower.early.add(answer.early for answer in answers if answer.early)
+        return [answer.version for answer in answers]
 
     def export(self, note: Note) -> list[dict[str, Any]]:
         """The confirmed versions, with nothing that differs between checkouts."""

@@ -11,6 +11,7 @@ from kodex_analysis.git.runner import git_folder
 from kodex_analysis.index import Index
 from kodex_analysis.index.listings import relinked_since
 from kodex_knowledge.anchors.anchor import Anchor
+from kodex_knowledge.anchors.early_verdicts import EarlyVerdicts
 from kodex_knowledge.anchors.inventory import Inventory
 from kodex_knowledge.anchors.records import Records
 from kodex_knowledge.anchors.verdict import Buffers
@@ -49,6 +50,7 @@ class Follower:
         self._overlay: tuple[object, dict[int, Anchor]] = (None, {})
         # By anchor id, where an unsaved buffer last showed code that has left its address.
         self._hints: dict[int, Version] = {}
+        self.early = EarlyVerdicts()
 
     def follow(self, *, even_without_anchors: bool = False) -> None:
         while True:
@@ -137,7 +139,9 @@ class Follower:
             if now.generation and now.generation != start.generation:
                 inventory.take_stock(self._index, anew=not start.build.endswith(f" {FORMAT}"))
             before = self._to_judge(start, now, inventory) if now.generation else {}
-            after = self._judge(inventory).judge(list(before.values())) if before else []
+            early = self.early.take(before.values(), now.generation, now.head, inventory.scan)
+            rest = [anchor for anchor in before.values() if anchor.id not in early]
+            after = [*early.values(), *(self._judge(inventory).judge(rest) if rest else ())]
         deadlines = [a.verdict.held_until for a in after if a.verdict] + [start.due_at]
         due_at = min((at for at in deadlines if at and at > time.time()), default=None)
         with self._db.transaction():

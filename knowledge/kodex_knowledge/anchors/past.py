@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache, partial
 from itertools import groupby
@@ -21,10 +21,12 @@ from kodex_analysis.system.address import Address
 from kodex_analysis.system.errors import KodexError
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.code import Code
+from kodex_knowledge.anchors.early_verdicts import EarlyVerdict
+from kodex_knowledge.anchors.follower import Follower
 from kodex_knowledge.anchors.relevance.claims import with_surroundings
 from kodex_knowledge.anchors.relevance.surroundings import Surroundings
 from kodex_knowledge.anchors.symbols.constants import constants_read, read_by
-from kodex_knowledge.anchors.verdict import Buffers, Target, Verdict
+from kodex_knowledge.anchors.verdict import Target, Verdict
 from kodex_knowledge.anchors.versions import Constant, Version
 
 if TYPE_CHECKING:
@@ -42,6 +44,11 @@ class Question(NamedTuple):
     claim: str
 
 
+class Answer(NamedTuple):
+    version: Version | None  # None for a name that meant nothing then
+    early: EarlyVerdict | None  # if that code is fresh today, and where it was
+
+
 @dataclass
 class _Search:
     """Each round learns of more files that the code rested on."""
@@ -53,23 +60,22 @@ class _Search:
     searched: set[str] = field(default_factory=set)
     differing: tuple[str, ...] | None = None  # of `paths`, at the last capture
     version: Version | None = None
+    is_judged: bool = False
+    early: EarlyVerdict | None = None
 
 
 class Past:
     """git runs once a round for all the questions, and again only for code that has moved."""
 
-    def __init__(
-        self, index: Index, judging: Callable[[Buffers], AbstractContextManager["Judge"]]
-    ) -> None:
-        self._index, self._judging = index, judging
+    def __init__(self, index: Index, follower: Follower) -> None:
+        self._index, self._judging, self._head = index, follower.judging, follower.history().head
         self._differing: dict[tuple[str, str], bytes | None] = {}  # None if it is as today
         self._source = lru_cache(64)(index.source)
         self._files_between = cache(partial(files_between, index))
         self._buffer = lru_cache(32)(lambda path, source: parse_if_code(path, source) or source)
 
-    def versions(self, questions: Sequence[Question]) -> list[Version | None]:
-        """None for a name that meant nothing then."""
-        searches = [_Search(each, self._files_of(each.name)) for each in questions]
+    def answers(self, questions: Sequence[Question]) -> list[Answer]:
+        searches = [_Search(each, files_named(self._index, each.name)) for each in questions]
         for _ in range(_ROUNDS):
             self._read((s.question.commit, path) for s in searches for path in s.paths)
             pending = [s for s in searches if s.differing != self._differing_of(s)]
@@ -78,13 +84,21 @@ class Past:
                 with self._judging({path: self._buffer(path, it) for path, it in texts}) as judge:
                     for search in group:
                         self._advance(search, judge)
-        return [search.version for search in searches]
+                        if not texts:
+                            self._judge(search, judge)
+        with self._judging({}) as judge:
+            for search in sorted(searches, key=lambda s: s.version.path if s.version else ""):
+                self._judge(search, judge)
+        return [Answer(search.version, search.early) for search in searches]
 
-    def _files_of(self, name: str) -> set[str]:
-        address = Address.parse(_LINES.sub("", name))
-        if address.name and self._index.digest(address.path):
-            return {address.path}
-        return {address.path, *(node.source_file for node in self._index.matches(str(address)))}
+    def _judge(self, search: _Search, today: "Judge") -> None:
+        """While its files are parsed. Code that has gone may compete with others, so it waits."""
+        version, is_judged, search.is_judged = search.version, search.is_judged, True
+        if version and not is_judged and today.code.named(version.path, version.qualified_name):
+            (anchor,) = today.judge([_as_anchor(search.question, version)])
+            is_plain = anchor.verdict and not anchor.verdict.depends_on_other_files
+            if anchor.is_fresh and is_plain and anchor.latest.address == version.address:
+                search.early = EarlyVerdict(anchor, self._index.generation, self._head)
 
     def _read(self, wanted: Iterable[tuple[str, str]]) -> None:
         unread = sorted(set(wanted) - self._differing.keys(), key=lambda each: each[1])
@@ -105,14 +119,14 @@ class Past:
 
     def _advance(self, search: _Search, judge: "Judge") -> None:
         search.differing, search.version = self._differing_of(search), None
+        search.is_judged, search.early = False, None
         question, code = search.question, judge.code
         verdict = self._capture(judge, question.name, search.homes)
         if verdict is None:
             if not Address.parse(question.name).name:
                 search.homes += self._spelling(search, question.name.rpartition(".")[2])
             return
-        blank = Anchor(0, 0, question.relation, True, True, 1, (), None, question.claim)
-        search.version = version = with_surroundings(code, blank, verdict).code
+        search.version = version = with_surroundings(code, _as_anchor(question), verdict).code
         search.paths.update(constant.path for constant in version.constants)
         search.constants.update(constant.name for constant in version.constants)
         if version.terms:
@@ -198,6 +212,17 @@ class Past:
         paths = [path for each in listed if language_for(path := each.partition(":")[2])]
         search.paths.update(paths := paths[:_FILES_SEARCHED])
         return paths
+
+
+def files_named(index: Index, name: str) -> set[str]:
+    address = Address.parse(_LINES.sub("", name))
+    if address.name and index.digest(address.path):
+        return {address.path}
+    return {address.path, *(node.source_file for node in index.matches(str(address)))}
+
+
+def _as_anchor(question: Question, *versions: Version) -> Anchor:
+    return Anchor(0, 0, question.relation, True, True, 1, versions, None, question.claim)
 
 
 def _names_module(source: bytes | None, path: str) -> bool:
