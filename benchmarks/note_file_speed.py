@@ -1,8 +1,9 @@
-"""The CPU time of `kodex check` in a fresh clone with many hand-written notes.
+"""A cold `kodex check` in a fresh clone with many hand-written notes, in F (see floors.py).
 
     python benchmarks/note_file_speed.py FOLDER [--notes 2000]
 
 The folder is copied first. After the notes are committed, a tenth of its files gain a line.
+The cost of the notes is the difference from the same check without them, which builds the index.
 """
 
 import argparse
@@ -12,7 +13,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
+
+from floors import floor_f
 
 from kodex_analysis.extraction import parse
 from kodex_analysis.system.symbols import CALLABLE_KINDS
@@ -45,13 +49,14 @@ def write_notes(root: Path, count: int) -> None:
     commit(root)
 
 
-def cold_check(root: Path, home: Path) -> float:
-    before = sum(os.times()[2:4])
+def cold_check(root: Path, home: Path) -> tuple[float, float]:
+    """Its wall time and its CPU time."""
+    started, before = time.perf_counter(), sum(os.times()[2:4])
     environment = os.environ | {"KODEX_HOME": str(home)}
     command = [Path(sys.executable).with_name("kodex"), "check"]
     said = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
     print((said.stdout or said.stderr).splitlines()[-1])
-    return sum(os.times()[2:4]) - before
+    return time.perf_counter() - started, sum(os.times()[2:4]) - before
 
 
 def main() -> None:
@@ -62,11 +67,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(shutil.copytree(arguments.folder, Path(scratch, "project")))
         commit(root)
+        f = floor_f(root)
         without = cold_check(root, Path(scratch, "first"))
         write_notes(root, arguments.notes)
         cost = cold_check(root, Path(scratch, "second"))
-    each = 1000 * (cost - without) / arguments.notes
-    print(f"{without:.1f} s without notes, {cost:.1f} s with them: {each:.1f} ms a note")
+    notes = cost[0] - without[0], cost[1] - without[1]
+    print(f"F = {f:.2f} s")
+    for name, (wall, cpu) in {"the index": without, "the notes": notes, "both": cost}.items():
+        print(f"{name:10} {wall:6.1f} s {wall / f:5.1f} F {cpu:6.1f} CPU s")
+    print(f"{1000 * notes[1] / arguments.notes:.1f} CPU ms a note")
 
 
 if __name__ == "__main__":

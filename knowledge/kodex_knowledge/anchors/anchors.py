@@ -176,6 +176,8 @@ class Anchors(AnchorReader):
 
     def as_committed(self, questions: Sequence["Question"]) -> list[Version | None]:
         """The code that each name meant in a commit. Raises `GitError`."""
+        if not questions:
+            return []
         from kodex_knowledge.anchors.past_workers import answer_all
 
         answers = answer_all(self._index, self._notes, self._follower, questions)
