@@ -25,7 +25,8 @@ def noted(shop):
 
 def stored(checkout):
     anchors = checkout.anchors.stored(checkout.notes.all_live())
-    return [(anchor.versions, anchor.verdict.__dict__ | {"lost_at": 0}) for anchor in anchors]
+    timeless = {"lost_at": 0, "guess": None}
+    return [(anchor.versions, vars(anchor.verdict) | timeless) for anchor in anchors]
 
 
 def test_workers_and_early_verdicts_change_nothing(noted, monkeypatch, tmp_path):
