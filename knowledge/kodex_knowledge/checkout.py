@@ -56,17 +56,35 @@ class Checkout:
             )
         )
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether its index is complete, and its notes have been judged by it."""
+        return self.index.is_complete and not self.anchors.is_provisional
+
     def refresh(
         self, paths: Iterable[str] | None = None, progress: Progress | None = None
     ) -> UpdateSummary:
         """Catch up with the disk: all of it, or only `paths`."""
         summary = self.index.update(paths, progress)
-        if (self.root / ".kodex").is_dir() or self.has_shared_notes:
-            self.shared.read_changes()
+        if self.anchors.is_provisional:
+            self._settle()
+        self._read_note_files()
         self.anchors.follow()
         if summary.changed or summary.removed:
             self.added_edges.follow()
         return summary
+
+    def read_first(self, names: Iterable[str] = ()) -> set[str]:
+        """For a caller that does not wait for the index. Gives the names that only it can look up.
+
+        Until a `refresh`, notes can be read and learned, and none is judged.
+        """
+        with self.index.db.sole_writer():
+            unknown = self.index.read_first(names)
+            self.anchors.follow(even_without_anchors=True)  # which makes them provisional
+            self._read_note_files()
+            self.anchors.follow()
+        return unknown
 
     def refresh_for(
         self,
@@ -79,6 +97,8 @@ class Checkout:
         For hooks and editors, which have no time for the whole project.
         """
         self.anchors.follow()
+        if self.anchors.is_provisional:
+            return
         anchors = self.anchors.stored(notes, path)
         files = {each for a in anchors if a.verdict for each in a.verdict.rests_on}
         files |= {path} if path and self.index.digest(path) else set()
@@ -90,3 +110,19 @@ class Checkout:
             self.refresh(outdated)
             if sum(a.lies_in_a_path for a in self.anchors.stored(notes, path)) < len(present):
                 self.refresh()  # it may have moved to a file that was not looked at
+
+    def _read_note_files(self) -> None:
+        if (self.root / ".kodex").is_dir() or self.has_shared_notes:
+            self.shared.read_changes()
+
+    def _settle(self) -> None:
+        """Do what waited for the index. A process that is killed leaves the rest to the next."""
+        with self.index.db.sole_writer():
+            if self.anchors.is_provisional and self.index.is_complete:
+                self._read_note_files()
+                # First, or a commit of the note's file would count for the code it was written for.
+                self.anchors.capture_moments()
+                if self.has_shared_notes:
+                    self.shared.read_again()
+                self.anchors.follow(settle=True)
+                self.added_edges.follow()

@@ -13,6 +13,7 @@ from kodex_analysis.extraction.facts import NOTHING, CallSite, Op
 from kodex_analysis.extraction.nodes import text
 from kodex_analysis.extraction.references import is_variable
 from kodex_analysis.index.reader import IndexReader
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.resolution.call_targets import call_targets
 from kodex_analysis.resolution.project import Definition, FactCache, File, Project, facts_version
 from kodex_analysis.resolution.referents import fields_meant, named_by
@@ -59,7 +60,7 @@ def resolve_at(
     If it must be `certain`, a call that is only probable gives None.
     """
     token = parsed.tree.root_node.descendant_for_byte_range(byte, byte)
-    if token is None or token.named_child_count or not index.exists:
+    if token is None or token.named_child_count or index.stage < Stage.SYMBOLS:
         return None
     # One snapshot, so that an update in between cannot take a file away.
     with _lock, index.db.snapshot():
@@ -75,7 +76,7 @@ def resolve_at(
 def field_at(index: IndexReader, parsed: ParsedFile, byte: int) -> Node | None:
     """The field that a name reads, which may be inherited, or reached through an object."""
     token = parsed.tree.root_node.descendant_for_byte_range(byte, byte)
-    if token is None or not index.exists:
+    if token is None or index.stage < Stage.SYMBOLS:
         return None
     with _lock, index.db.snapshot():
         resolver, own = _resolver_for(index, parsed)

@@ -19,7 +19,7 @@ from kodex_analysis.system.database import Database
 
 _SCHEMA = """
 PRAGMA page_size = 32768;
-CREATE TABLE IF NOT EXISTS moments (id INTEGER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS moments (id INTEGER PRIMARY KEY, purpose TEXT NOT NULL);
 -- A row for each file that differs from the moment before. One that is gone has no size.
 CREATE TABLE IF NOT EXISTS texts (
     path TEXT NOT NULL, moment INTEGER NOT NULL, stamp INTEGER, size INTEGER, digest BLOB,
@@ -50,7 +50,7 @@ class Moments:
     def __init__(self, index: IndexReader) -> None:
         self._index, self._path = index, index.db.moments_file
 
-    def take(self, unsaved: Mapping[str, bytes]) -> int:
+    def take(self, unsaved: Mapping[str, bytes], purpose: str = "") -> int:
         """Keep the text of every file as it is now, with an editor's in place of the disk's."""
         root = self._index.root
         with self._open() as db, db.transaction():
@@ -67,12 +67,13 @@ class Moments:
                     for path, text in unsaved.items()
                 ),
             )
-            db.run("INSERT INTO moments VALUES (?)", (now,))
+            db.run("INSERT INTO moments VALUES (?, ?)", (now, purpose))
         return now
 
-    def all(self) -> list[int]:
+    def all(self) -> list[tuple[int, str]]:
+        """Oldest first, each with its purpose."""
         with self._open() as db:
-            return db.column("SELECT id FROM moments")
+            return db.rows("SELECT id, purpose FROM moments ORDER BY id")
 
     @contextmanager
     def set_back_to(self, moment: int) -> Iterator[None]:

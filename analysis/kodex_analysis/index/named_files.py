@@ -8,6 +8,8 @@ from pathlib import Path
 
 from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.files.content import read_content
+from kodex_analysis.files.globs import glob_matches, is_glob
+from kodex_analysis.files.paths import ROOT
 from kodex_analysis.index.changes import conclude
 from kodex_analysis.index.disk_scan import ChangedFile, scan
 from kodex_analysis.index.lookup import matches, relative_path
@@ -25,16 +27,17 @@ _DOTTED_NAME = re.compile(r"[\w$]+(?:(?:\.|::|#|->)[\w$]+)*")
 def read_first(index: IndexReader, names: Iterable[str]) -> set[str]:
     """Bring the files that the names can mean up to date. Gives the names that are still open.
 
-    Those are folders, globs, and names that too many files spell, or that none defines.
+    Those are names that too many files spell, or that none defines.
     """
     with index.db.sole_writer():
+        project = _Project(index.root)
         if index.stage > Stage.NAMED:
-            catch_up(index, None)
+            paths = {_path_in(index.root, name) for name in names}
+            catch_up(index, paths if all(map(project.has_file, paths)) else None)
             return set()
         if not index.generation:
             with index.db.new_build() as draft:
                 conclude(draft, index.root)
-        project = _Project(index.root)
         files = {name: project.files_for(name) for name in names}
         wanted = {path for paths in files.values() for path in paths or ()}
         catch_up(index, {*index.db.column("SELECT path FROM files"), *wanted})
@@ -43,23 +46,35 @@ def read_first(index: IndexReader, names: Iterable[str]) -> set[str]:
 
 def _is_settled(index: IndexReader, name: str, paths: list[str] | None) -> bool:
     """A bare name that no file defines may be an alias, which takes the resolver."""
-    if paths is None:
+    if not paths:
         return False
-    return _path_in(index.root, name) in paths or bool(matches(index, _LINES.sub("", name)))
+    path = _path_in(index.root, name)
+    return path in paths or is_glob(path) or bool(matches(index, _LINES.sub("", name)))
 
 
 class _Project:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def files_for(self, name: str) -> list[str] | None:
-        """All in which it can be. None if there are too many."""
-        path = _path_in(self._root, name)
+    def has_file(self, path: str) -> bool:
         with suppress(OSError):  # it is too long for a path, say
-            if (self._root / path).is_file():
-                return [path]
-            if (self._root / path).is_dir():
-                return None
+            return (self._root / path).is_file()
+        return False
+
+    def files_for(self, name: str) -> list[str] | None:
+        """All in which it can be; of a folder or a glob, one. None if there are too many."""
+        path = _path_in(self._root, name)
+        if self.has_file(path):
+            return [path]
+        inside = (
+            file.path
+            for file in self._files
+            if path == ROOT
+            or file.path.startswith(f"{path}/")
+            or (is_glob(path) and glob_matches(path, file.path))
+        )
+        if first := next(inside, None):
+            return [first]
         found = [file for file in self._files if file.path.endswith(f"/{path}")]
         if not found and (dotted := _DOTTED_NAME.fullmatch(name.strip("` ").removesuffix("()"))):
             found = list(self._spelling(re.findall(r"[\w$]+", dotted[0])))

@@ -18,10 +18,6 @@ class IndexReader(NodeReader):
         super().__init__(self.db)
 
     @property
-    def exists(self) -> bool:
-        return bool(self.generation)
-
-    @property
     def stage(self) -> Stage:
         return stage_of(self.db)
 

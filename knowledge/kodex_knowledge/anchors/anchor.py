@@ -100,7 +100,7 @@ class Anchor(NamedTuple):
         kept = [
             v
             for v in earlier
-            if v.kind != UNSEEN and not (v.equals(version) or version.completes(v))
+            if v.kind != UNSEEN and not (v.moment or v.equals(version) or version.completes(v))
         ]
         limit = MAX_SHARED_VERSIONS if self.shared else MAX_VERSIONS
         return self._replace(versions=(*kept, version)[-limit:])

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from kodex_analysis.system.errors import UsageError
+from kodex_analysis.system.errors import KodexError, UsageError
 from kodex_knowledge.anchors.anchor import ALLOWED, Anchor
 from kodex_knowledge.anchors.exchange import (
     DEFAULT_RELATION,
@@ -15,12 +15,21 @@ from kodex_knowledge.anchors.exchange import (
     read_entries,
 )
 from kodex_knowledge.anchors.follower import Progress
+from kodex_knowledge.anchors.provisional import (
+    captured_again,
+    in_doubt,
+    placed,
+    unplaced,
+    written_at,
+)
 from kodex_knowledge.anchors.reader import AnchorReader
 from kodex_knowledge.anchors.verdict import Buffers, Target
 from kodex_knowledge.anchors.versions import NAMED, UNSEEN, Version
 from kodex_knowledge.notes import Note
 
 if TYPE_CHECKING:
+    from kodex_analysis.index.moments import Moments
+    from kodex_knowledge.anchors.judge import Judge
     from kodex_knowledge.anchors.past import Question
 
 #: The quick second half of a change, which may run in its caller's transaction.
@@ -37,9 +46,29 @@ class Anchors(AnchorReader):
     a caller with more to write calls a `prepare_` method before it begins its transaction.
     """
 
-    def follow(self) -> None:
-        """Judge again whatever the changes since the last call can have affected."""
-        self._follower.follow()
+    def follow(self, *, even_without_anchors: bool = False, settle: bool = False) -> None:
+        """Judge again whatever the changes since the last call can have affected.
+
+        From a call that finds the index incomplete until one that `settle`s, they are only placed.
+        """
+        self._follower.follow(even_without_anchors=even_without_anchors, settle=settle)
+
+    def capture_moments(self) -> None:
+        """Record what notes rested on when they were written, now that the index can tell.
+
+        For the index's sole writer.
+        """
+        moments, waiting = self._moments, self._records.awaiting_their_moment()
+        for moment, reworded in moments.all():
+            new = [a._replace(verdict=None) for a in waiting if a.versions[0].moment == str(moment)]
+            older = [*map(unplaced, self.stored(self._notes.by_uuids([reworded]).values()))]
+            if new or older:
+                with moments.set_back_to(moment), self._follower.judging() as judge:
+                    new = [*captured_again(judge, new)]
+                    new += _watching_new_words(judge, judge.judge(older))
+                for anchor in new:
+                    self._store_captured(anchor._replace(verdict=None))
+        moments.discard()
 
     def warm_up(self) -> str | None:
         """Do the slow part of attaching untracked anchors. Gives the commit they will name."""
@@ -67,6 +96,9 @@ class Anchors(AnchorReader):
         blank = Anchor(0, 0, relation, tracked, note.shared, 1, (), None, note.claim)
         with follower.judging(buffers) as judge:
             new = {t: judge.confirmed(blank, t, keep_earlier=False) for t in targets}
+            if start.is_provisional and new:
+                moment = self._moments.take(judge.code.unsaved_texts)
+                new = {t: placed(judge, written_at(moment, anchor)) for t, anchor in new.items()}
 
         def write(note: Note) -> None:
             with self._changing(note):
@@ -130,15 +162,11 @@ class Anchors(AnchorReader):
     def watch_new_words(self, note: Note) -> None:
         """Look around its fresh anchors for the names and values that its text has gained."""
         start = self._follower.progress()
-        anchors = [a for a in self.stored([note]) if a.is_fresh and _has_new_terms(a)]
+        if start.is_provisional:
+            self._moments.take({}, purpose=note.uuid)
+            return
         with self._follower.judging(None) as judge:
-            new = [
-                watching
-                for anchor in anchors
-                if (target := judge.kind_of(anchor.latest).target_of(anchor))
-                for watching in [judge.confirmed(anchor, target, keep_earlier=True)]
-                if not _is_only_newer(watching, anchor)
-            ]
+            new = _watching_new_words(judge, self.stored([note]))
         if new:
             self._store_confirmed(note, new, start, keep_earlier=True)
 
@@ -206,6 +234,12 @@ class Anchors(AnchorReader):
                     self._records.revise(loaded)
             self._records.remove(anchor.id for anchor in unclaimed)
 
+    @property
+    def _moments(self) -> "Moments":
+        from kodex_analysis.index.moments import Moments
+
+        return Moments(self._index)
+
     @contextmanager
     def _changing(self, note: Note) -> Iterator[None]:
         with self._notes.db.transaction():
@@ -213,7 +247,7 @@ class Anchors(AnchorReader):
             self._notes.touch(note)
 
     def _store_confirmed(
-        self, note: Note, confirmed: Sequence[Anchor], start: Progress, *, keep_earlier: bool
+        self, note: Note, confirmed: Sequence[Anchor], start: Progress | None, *, keep_earlier: bool
     ) -> None:
         with self._changing(note):
             stored = {anchor.id: anchor for anchor in self.stored([note])}
@@ -223,6 +257,14 @@ class Anchors(AnchorReader):
                 elif now:  # someone else confirmed it meanwhile, and that counts too
                     both = now.with_version(anchor.versions[-1], keep_earlier=keep_earlier)
                     self._store(both._replace(verdict=anchor.verdict), None)
+
+    def _store_captured(self, anchor: Anchor) -> None:
+        """Nobody is there to be told that a shared note's files cannot be written."""
+        note = self._notes.reread(Note(title="", id=anchor.note_id))
+        try:
+            self._store_confirmed(note, [anchor], None, keep_earlier=True)
+        except KodexError as error:
+            self._records.revise(in_doubt(anchor, f"its code could not be recorded ({error})"))
 
     def _store(self, anchor: Anchor, judged_at: Progress | None) -> None:
         """If the code has moved on since its verdict, the next `follow` judges it again."""
@@ -234,6 +276,17 @@ class Anchors(AnchorReader):
             anchor = anchor._replace(id=new_id)
         holds = judged_at and (judged_at.scan, judged_at.head) == (now.scan, now.head)
         records.save_verdicts([anchor if holds else anchor._replace(edition=0)])
+
+
+def _watching_new_words(judge: "Judge", anchors: Sequence[Anchor]) -> list[Anchor]:
+    return [
+        watching
+        for anchor in anchors
+        if anchor.is_fresh and _has_new_terms(anchor)
+        if (target := judge.kind_of(anchor.latest).target_of(anchor))
+        for watching in [judge.confirmed(anchor, target, keep_earlier=True)]
+        if not _is_only_newer(watching, anchor)
+    ]
 
 
 def _identity(code: Version) -> tuple[object, ...]:

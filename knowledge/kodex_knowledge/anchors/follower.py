@@ -13,6 +13,7 @@ from kodex_analysis.index.listings import relinked_since
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.early_verdicts import EarlyVerdicts
 from kodex_knowledge.anchors.inventory import Inventory
+from kodex_knowledge.anchors.provisional import placed, unplaced
 from kodex_knowledge.anchors.records import Records
 from kodex_knowledge.anchors.verdict import Buffers
 from kodex_knowledge.anchors.verdict_json import FORMAT
@@ -22,6 +23,9 @@ from kodex_knowledge.notes import Notes
 if TYPE_CHECKING:
     from kodex_knowledge.anchors.history import History
     from kodex_knowledge.anchors.judge import Judge
+
+# Ends `Progress.build` from the first look at an incomplete index, until `settle`.
+_PROVISIONAL = " provisional"
 
 
 class Progress(NamedTuple):
@@ -38,6 +42,10 @@ class Progress(NamedTuple):
     def is_due(self) -> bool:
         return self.due_at is not None and self.due_at <= time.time()
 
+    @property
+    def is_provisional(self) -> bool:
+        return self.build.endswith(_PROVISIONAL)
+
 
 class Follower:
     """Safe to share between threads. It holds no lock but the store's, and that only briefly."""
@@ -52,15 +60,19 @@ class Follower:
         self._hints: dict[int, Version] = {}
         self.early = EarlyVerdicts()
 
-    def follow(self, *, even_without_anchors: bool = False) -> None:
+    def follow(self, *, even_without_anchors: bool = False, settle: bool = False) -> None:
         while True:
-            start, now = self.progress(), self._now()
+            start = self.progress()
+            stays = start.is_provisional and not settle
+            now = self._now(is_provisional=stays)
             if not now.generation or (start[:4] == now[:4] and not start.is_due):
                 return
             if not (start.generation or even_without_anchors or self._records.any()):
                 return
             # Inside a caller's transaction, judging would keep every other writer waiting.
-            if (start.generation and self._db.connection.in_transaction) or self._advance(start):
+            if start.generation and self._db.connection.in_transaction:
+                return
+            if self._advance(start, is_provisional=stays):
                 return
 
     def progress(self) -> Progress:
@@ -114,6 +126,8 @@ class Follower:
             if judge.code.unsaved_newcomers:
                 anchors += self._records.depending_on_other_files()
             saved = {a.id: a for a in anchors if a.verdict and a.verdict.rests_on}
+            if self.progress().is_provisional:
+                return {anchor.id: placed(judge, anchor) for anchor in saved.values()}
             judged = judge.judge(list(saved.values()))
         for anchor in judged:
             if anchor.verdict and anchor.verdict.present and not anchor.verdict.unchecked:
@@ -123,25 +137,26 @@ class Follower:
                     self._hints[anchor.id] = anchor.latest
         return {anchor.id: anchor for anchor in judged}
 
-    def _now(self) -> Progress:
+    def _now(self, *, is_provisional: bool) -> Progress:
         generation, notes = self._index.generation, self._notes
         build = f"{notes.project_id} {Path(self._index.db.connection.filename).name} {FORMAT}"
+        build += _PROVISIONAL * (is_provisional or not self._index.is_complete)
         return Progress(generation, notes.store.revision, self._head(), build)
 
     def _head(self) -> str:
         folder = self._git_folder = self._git_folder or git_folder(self._index.root)
         return head_mark(self._index.root, folder) if folder else ""
 
-    def _advance(self, start: Progress) -> bool:
+    def _advance(self, start: Progress, *, is_provisional: bool) -> bool:
         """Judge with no lock, then save. False if someone wrote to those anchors meanwhile."""
         with self._index.db.snapshot():
-            now, inventory = self._now(), Inventory(self._db, self._id, start.scan)
-            if now.generation and now.generation != start.generation:
+            now = self._now(is_provisional=is_provisional)
+            inventory = Inventory(self._db, self._id, start.scan)
+            has_moved_on = now.generation != start.generation or start.is_provisional
+            if now.generation and has_moved_on and not now.is_provisional:
                 inventory.take_stock(self._index, anew=not start.build.endswith(f" {FORMAT}"))
             before = self._to_judge(start, now, inventory) if now.generation else {}
-            early = self.early.take(before.values(), now.generation, now.head, inventory.scan)
-            rest = [anchor for anchor in before.values() if anchor.id not in early]
-            after = [*early.values(), *(self._judge(inventory).judge(rest) if rest else ())]
+            after = self._judged(list(before.values()), now, inventory) if before else []
         deadlines = [a.verdict.held_until for a in after if a.verdict] + [start.due_at]
         due_at = min((at for at in deadlines if at and at > time.time()), default=None)
         with self._db.transaction():
@@ -158,9 +173,18 @@ class Follower:
             )
         return True
 
+    def _judged(self, anchors: list[Anchor], now: Progress, inventory: Inventory) -> list[Anchor]:
+        if now.is_provisional:
+            judge = self._judge(inventory)
+            return [new for anchor in anchors if (new := placed(judge, anchor)) != anchor]
+        anchors = [*map(unplaced, anchors)]
+        known = self.early.take(anchors, now.generation, now.head, inventory.scan)
+        rest = [anchor for anchor in anchors if anchor.id not in known]
+        return [*known.values(), *(self._judge(inventory).judge(rest) if rest else ())]
+
     def _to_judge(self, start: Progress, now: Progress, inventory: Inventory) -> dict[int, Anchor]:
         records = self._records
-        if now.build != start.build:
+        if now.build != start.build or now.is_provisional:
             return {anchor.id: anchor for anchor in records.all()}
         anchors = records.unjudged(start.revision) + records.watching(inventory.touched)
         if now.generation != start.generation:

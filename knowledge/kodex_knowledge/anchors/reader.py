@@ -23,6 +23,11 @@ class AnchorReader:
         self._restrictions: tuple[object, list[Anchor]] = (None, [])
         self._covered: tuple[object, list[AnchorReport]] = (None, [])
 
+    @property
+    def is_provisional(self) -> bool:
+        """Whether they are only placed, as the index was incomplete."""
+        return self._follower.progress().is_provisional
+
     def locate(self, name: str, buffers: Buffers | None = None) -> Target:
         """The code that a user means by `name`, or an error that lists the candidates."""
         with self._follower.judging(buffers) as judge:

@@ -8,7 +8,7 @@ from kodex_analysis.system.database import ANY_OF, Bindings, Row, json_list
 from kodex_knowledge.anchors.anchor import ALLOWED, PROOF, Anchor
 from kodex_knowledge.anchors.verdict import Verdict
 from kodex_knowledge.anchors.verdict_json import dump_verdict, load_verdict
-from kodex_knowledge.anchors.versions import Version
+from kodex_knowledge.anchors.versions import MOMENT, Version
 from kodex_knowledge.notes import Notes
 
 _COLUMNS = (
@@ -68,6 +68,11 @@ class Records:
 
     def all(self) -> list[Anchor]:
         return self._read(f"{self._from_notes} WHERE {self._in_reach}", (self._notes.project_id,))
+
+    def awaiting_their_moment(self) -> list[Anchor]:
+        is_early = f"versions ->> '$[#-1].details.{MOMENT}' IS NOT NULL"
+        sql = f"{self._from_notes} WHERE {self._in_reach} AND {is_early}"
+        return self._read(sql, (self._notes.project_id,))
 
     def watching(self, paths: Iterable[str]) -> list[Anchor]:
         return self._read(

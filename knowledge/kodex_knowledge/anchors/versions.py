@@ -21,6 +21,8 @@ MAX_SHARED_VERSIONS = 8
 NAMED, ASSUMED = "named", "assumed"
 #: Another: a digest of the text of a file, a folder or a glob.
 CONTENTS = "contents"
+#: Another: the moment at which it was captured from an incomplete index, to be captured again.
+MOMENT = "moment"
 
 #: A symbol's version of format 1 has no companions, outlines or twins, whatever the code had.
 SYMBOL_FORMAT = 2
@@ -74,6 +76,10 @@ class Version(Excerpt):
     @property
     def is_complete(self) -> bool:
         return self.format >= SYMBOL_FORMAT
+
+    @property
+    def moment(self) -> str:
+        return self.details.get(MOMENT, "")
 
     @property
     def has_all_overloads(self) -> bool:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _NAMED = 3
 _REASON = 200  # characters
+_NEED_NO_INDEX = ("unchecked", "invalid-note")
 
 
 class Finding(NamedTuple):
@@ -302,6 +303,9 @@ def codes_for(front: str) -> list[str]:
 
 def find(scope: Scope) -> list[Finding]:
     """Dismissed or not."""
-    rows = [CODES[code] for code in scope.codes]
+    codes = scope.codes
+    if scope.checkout.anchors.is_provisional:
+        codes = [code for code in codes if code in _NEED_NO_INDEX]
+    rows = [CODES[code] for code in codes]
     producers = dict.fromkeys(each for row in rows for each in (row.produce, row.also) if each)
     return [found for produce in producers for found in produce(scope) if found.code in scope.codes]

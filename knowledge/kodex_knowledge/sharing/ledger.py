@@ -47,6 +47,13 @@ class Ledger:
         sql = "INSERT OR REPLACE INTO shared_files VALUES (?, ?, ?, ?, ?, ?, ?)"
         self._db.run(sql, (self._checkout_id, *known))
 
+    def expire(self) -> None:
+        """Have every file read again, though it has not changed."""
+        self._db.run(
+            "UPDATE shared_files SET stamp = stamp || char(10) WHERE checkout_id = ?",
+            (self._checkout_id,),
+        )
+
     def drop(self, path: str) -> None:
         sql = "DELETE FROM shared_files WHERE checkout_id = ? AND path = ?"
         self._db.run(sql, (self._checkout_id, path))

@@ -14,7 +14,7 @@ from kodex_knowledge.sharing.writer import Writer
 
 class SharedNotes:
     def __init__(self, index: Index, notes: Notes, anchors: Anchors) -> None:
-        self._index, self._notes = index, notes
+        self._index, self._notes, self._anchors = index, notes, anchors
         self._ledger = Ledger(notes)
         self._reader = Reader(index, notes, anchors)
         self._writer = Writer(index, notes, anchors)
@@ -44,7 +44,12 @@ class SharedNotes:
 
     def read_changes(self) -> None:
         """Take in a pull, a hand edit, a deletion or a branch switch."""
-        self._reader.read_changes()
+        self._reader.read_changes(with_baseline=not self._anchors.is_provisional)
+
+    def read_again(self) -> None:
+        """Those that were read or written while the index was incomplete lack their baseline."""
+        self._ledger.expire()
+        self._reader.read_changes(with_baseline=True)
 
     def write(self, since: int) -> None:
         """Write out the notes that were changed from that revision on: all, or none."""

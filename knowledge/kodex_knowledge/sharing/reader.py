@@ -48,14 +48,14 @@ class Reader:
         self._folder = Folder(index.root)
         self._ledger = Ledger(notes)
 
-    def read_changes(self) -> None:
+    def read_changes(self, *, with_baseline: bool) -> None:
         """Files are read, and git is asked, before the store is locked."""
         while any(changes := self._changed_files()):
             stamps, gone = changes
             # A copy of a file was refused for its uuid, which may now be free.
             retried = self._ledger.problems().keys() - gone if gone else set()
             confirmations, head = self._folder.confirmations(), self._head()
-            loaded = self._load(sorted({*stamps, *retried}), gone, confirmations)
+            loaded = self._load(sorted({*stamps, *retried}), gone, confirmations, with_baseline)
             with self._db.transaction():
                 if (self._changed_files(), self._folder.confirmations()) != (
                     changes,
@@ -91,7 +91,7 @@ class Reader:
         return head_mark(self._index.root, folder) if folder else ""
 
     def _load(
-        self, paths: Iterable[str], gone: set[str], records: Records
+        self, paths: Iterable[str], gone: set[str], records: Records, with_baseline: bool
     ) -> dict[str, _Loaded | KodexError]:
         files: dict[str, NoteFile] = {}
         loaded: dict[str, _Loaded | KodexError] = {}
@@ -116,7 +116,7 @@ class Reader:
                     unrecorded[path] = bare
             except KodexError as error:
                 loaded[path] = error
-        if unrecorded:
+        if unrecorded and with_baseline:
             baseline().fill(unrecorded)
         return dict(sorted(loaded.items()))
 

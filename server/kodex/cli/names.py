@@ -16,6 +16,7 @@ def from_working_folder(context: Context, name: str) -> str:
         return name
     is_bare_name = not match[2] and not re.search(r"[./\\]", name)
     path, root = Path(context.folder, match[1]).resolve(), context.checkout.root
+    context.read_first([name] * is_bare_name)
     if not path.is_relative_to(root) or (is_bare_name and context.index.named(name)):
         return name
     return path.relative_to(root).as_posix() + (match[2] or "")

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from lsprotocol.types import Position
 
@@ -20,11 +20,15 @@ from kodex.lsp.workspace import Workspace, file_of
 from kodex.operations.context import Context
 from kodex.operations.dispatch import call_operation
 from kodex.operations.drafts import draft_of
+from kodex.operations.early import in_haste
 from kodex.operations.registry import Json, find_operation
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import KodexError, UsageError
 from kodex_knowledge.anchors.anchor import PROOF
 from kodex_knowledge.anchors.freshness import read_notes
 from kodex_knowledge.notes.drafts import render_draft
+
+Result = TypeVar("Result")
 
 
 class Commands:
@@ -86,7 +90,7 @@ class Commands:
 
     async def _add_proof(self, arguments: Arguments) -> Any:
         context, _ = await self._context_and_view(arguments)
-        kept = await self._workspace.run(_standing_proofs, context, arguments.required("uuid"))
+        kept = await self._run(None, _standing_proofs, context, arguments.required("uuid"))
         tests = list(dict.fromkeys([*kept, arguments.required("target")]))
         return await self._call_on_note("update_knowledge", arguments, proved_by=tests)
 
@@ -121,9 +125,9 @@ class Commands:
         context, _ = await self._context_and_view(arguments)
         if "query" in arguments.rest:
             query = arguments.required("query")
-            return {"places": await self._workspace.run(places_named, context, query)}
+            return {"places": await self._run(None, places_named, context, query)}
         wanted = arguments.required("uuid"), arguments.required("purpose"), arguments.anchor
-        return {"places": await self._workspace.run(places_for, context, *wanted)}
+        return {"places": await self._run(None, places_for, context, *wanted)}
 
     async def _edit(self, arguments: Arguments) -> Any:
         if arguments.rest:
@@ -136,7 +140,7 @@ class Commands:
 
     async def _show_diff(self, arguments: Arguments) -> Any:
         context, _ = await self._context_and_view(arguments)
-        changes = await self._workspace.run(_changes, context, arguments.required("uuid"))
+        changes = await self._run(None, _changes, context, arguments.required("uuid"))
         return changes | await self._present(arguments, changes["title"], ".diff", changes["diff"])
 
     async def _show_notes(self, arguments: Arguments) -> Any:
@@ -153,7 +157,7 @@ class Commands:
 
     async def _why(self, arguments: Arguments) -> Any:
         context, view = await self._context_and_view(arguments)
-        answer = await self._workspace.run(why.ask, context, view, arguments)
+        answer = await self._run(Stage.NAMED, why.ask, context, view, arguments)
         text = why.page(answer)
         return {**answer, "markdown": text} | await self._present(arguments, "why", ".md", text)
 
@@ -177,6 +181,15 @@ class Commands:
         if find_operation(tool).writes:
             self._workspace.notes_changed()
         return result
+
+    async def _run(
+        self, early: Stage | None, work: Callable[..., Result], context: Context, *more: object
+    ) -> Result:
+        def hurried() -> Result:
+            with in_haste(context, early) as own:
+                return work(own, *more)
+
+        return await self._workspace.run(hurried)
 
     async def _present(self, arguments: Arguments, name: str, suffix: str, text: str) -> Json:
         """`show: false` is for a plugin that has a better way to show the result."""

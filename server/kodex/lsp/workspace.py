@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 
 DRAFTS_FOLDER = "drafts"
 
-# Neovim shows no hover until every server has answered, so a long first index is not waited for.
+# Neovim shows no hover until every server has answered.
 _INDEX_WAIT_SECONDS = 3
 
 
@@ -95,15 +95,16 @@ class Workspace:
             self._release(root)
 
     async def with_view(self, uri: str, use: Callable[[FileView], Result]) -> Result | None:
-        """None for a document outside any project, or while its project has no index yet."""
+        """None for a document outside any project, or while a quick first build runs late."""
         buffer = await self.buffer(uri)
         project = self._projects.get(buffer.checkout.root) if buffer else None
         if buffer is None or project is None:
             return None
-        if not project.catching_up.done():
+        index = buffer.checkout.index
+        if not (project.catching_up.done() or await self.run(index.is_slow_to_complete)):
             timeout = project.deadline - asyncio.get_running_loop().time()
             await asyncio.wait([project.catching_up], timeout=max(timeout, 0))
-            if not await self.run(lambda: buffer.checkout.index.is_complete):
+            if not await self.run(lambda: index.is_complete):
                 return None
         return await self.run(self._use_view, buffer, use)
 
@@ -141,6 +142,8 @@ class Workspace:
         if checkout is None:
             return None
         buffer.checkout = checkout
+        if checkout.index.is_slow_to_complete():
+            checkout.read_first([buffer.path])
         state = (self._epoch, checkout, checkout.index.generation, checkout.store.revision)
         view = FileView(
             buffer,
@@ -171,6 +174,9 @@ class Workspace:
 
     def context(self, folder: Path) -> Context:
         context = Context(self.session, folder, environment=self._environment)
+        known = self.session.projects.at(self.session.projects.root_of(folder))
+        if known and (unfinished := self.session.checkout(folder)).index.is_slow_to_complete():
+            context.checkout = unfinished  # each command says how much of the index it needs
         if checkout := context.checkout_if_any:
             context.buffers = self.buffers(checkout)
         return context

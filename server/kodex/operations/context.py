@@ -2,12 +2,14 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from kodex_analysis.index import Index, Progress
+from kodex_analysis.index import Index, Progress, UnknownSymbolError
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.home import kodex_home
 from kodex_knowledge.anchors import Target
 from kodex_knowledge.anchors.verdict import Buffers
@@ -18,9 +20,14 @@ from kodex_knowledge.store import Store
 from kodex_knowledge.store.projects import NoProjectError, Projects, is_too_broad
 from kodex_knowledge.store.snapshots import BACKUP_FOLDER, PENDING_RESTORE
 
+if TYPE_CHECKING:
+    from kodex.operations.early import Haste
+
 
 class Session:
     """What outlives one call: the open store and checkouts. Safe to share between threads."""
+
+    builds_in_background = False
 
     def __init__(self) -> None:
         self._checkouts: dict[Path, Checkout] = {}
@@ -59,6 +66,9 @@ class Session:
         """Catch up with the disk before an answer. The service, which watches, does less."""
         checkout.refresh(progress=progress)
 
+    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> None:
+        """Give a first build in the background a few seconds to reach that stage."""
+
     def unsaved_paths(self, checkout: Checkout) -> frozenset[str]:
         """The files for which an editor holds other text than the disk."""
         return frozenset()
@@ -76,12 +86,16 @@ class Context:
     buffers: Buffers = field(default_factory=dict)
     progress: Progress | None = None
     warn: Callable[[str], None] = warnings.warn  # for `local/`; a tool warns in its result
+    haste: "Haste | None" = field(
+        default=None, kw_only=True
+    )  # None waits for the index
 
     @cached_property
     def checkout(self) -> Checkout:
         """The project, up to date with the disk."""
         checkout = self.session.checkout(self.folder)
-        self.session.make_current(checkout, self.progress)
+        if not (self.haste and self.haste.goes_on(self, checkout)):
+            self.session.make_current(checkout, self.progress)
         return checkout
 
     @cached_property
@@ -100,9 +114,21 @@ class Context:
         checkout = self.checkout_if_any
         return self.session.unsaved_paths(checkout) if checkout else frozenset()
 
-    def locate(self, names: Iterable[str]) -> list[Target]:
+    def locate(self, names: Sequence[str]) -> list[Target]:
         """The code that each name means, in the caller's buffers or on disk."""
+        self.check_readable(names)
         return [self.checkout.anchors.locate(name, self.buffers) for name in names]
+
+    def check_readable(self, names: Sequence[str]) -> None:
+        if unknown := self.read_first(names):
+            raise UnknownSymbolError(
+                f"It cannot tell yet what {min(unknown)[:200]!r} means. Name the file too, as in "
+                "path::Class.method, or try again shortly."
+            )
+
+    def read_first(self, names: Sequence[str]) -> set[str]:
+        """Ahead of a first build. Gives the names that cannot be looked up yet."""
+        return self.haste.read_first(self.checkout, names) if self.haste and names else set()
 
     @property
     def notes(self) -> Notes:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kodex.operations.context import Context
+from kodex.operations.early import in_haste
 from kodex.operations.tools.learn import Outcome, learn
 from kodex.operations.tools.links import link_knowledge_to_nodes
 from kodex.operations.tools.notes import update_knowledge
 from kodex_analysis.index import UnknownSymbolError
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.address import Address
 from kodex_analysis.system.errors import KodexError
 from kodex_knowledge.anchors.anchor import PROOF
@@ -45,17 +47,20 @@ def save_draft(
     """
     draft = parse_draft(text)
     if uuid:
+        if not (context.checkout_if_any is None or context.checkout.is_settled):
+            context = replace(context)  # which waits for the index, while the writer goes on
         return _update(context, context.notes.find(uuid), draft, parse_draft(base))
     names = targets if draft.targets is None else draft.targets
-    return learn(
-        context,
-        draft.title,
-        draft.description,
-        type=draft.type,
-        related_nodes=[_current_name(context, name) for name in names],
-        tags=draft.tags,
-        applies_when=draft.applies_when or "",
-    )
+    with in_haste(context, Stage.NAMED, writes=True) as own:
+        return learn(
+            own,
+            draft.title,
+            draft.description,
+            type=draft.type,
+            related_nodes=[_current_name(own, name) for name in names],
+            tags=draft.tags,
+            applies_when=draft.applies_when or "",
+        )
 
 
 def _update(context: Context, note: Note, ours: Draft, base: Draft) -> Outcome:

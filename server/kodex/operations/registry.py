@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from kodex.operations import tools
 from kodex.operations.context import Context
 from kodex.operations.parameters import PROJECT_DIR, Parameter, parameters_of
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import UsageError
 
 #: A schema, or any tool's result on its way out. Each tool declares its own as a TypedDict.
@@ -46,6 +47,7 @@ CORE_TOOLS = (
 class Operation:
     function: Callable[..., Any]
     writes: bool
+    early: Stage | None
 
     @property
     def name(self) -> str:
@@ -78,13 +80,16 @@ _declared: dict[str, Operation] = {}
 
 
 def operation(
-    *, writes: bool = False
+    *, writes: bool = False, early: Stage | None = None
 ) -> Callable[[Function[Arguments, Result]], Function[Arguments, Result]]:
-    """In `tools/`, and only there, this declares a tool. `writes` means it changes stored data."""
+    """In `tools/`, and only there, this declares a tool. `writes` means it changes stored data.
+
+    `early` lets it answer from an incomplete index, after a brief wait for that stage.
+    """
 
     def declare(function: Function[Arguments, Result]) -> Function[Arguments, Result]:
         if function.__module__.startswith(f"{tools.__name__}."):
-            _declared[function.__name__] = Operation(function, writes)
+            _declared[function.__name__] = Operation(function, writes, early)
         return function
 
     return declare

@@ -77,6 +77,7 @@ def answer_task(
     paths, nearby, unknown = list(files), {}, list(symbols)
     comments: list[CommentJson] = []
     if checkout:
+        context.read_first([*files, *symbols])
         surroundings = Surroundings(checkout)
         surroundings.add_names_in(question)
         paths = [_path_of(checkout, file) for file in files if file.strip()]

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
@@ -14,6 +14,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from kodex.operations.context import Session
 from kodex.session.watcher import Watcher
 from kodex_analysis.index import Progress, UpdateSummary
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.database import storage_errors
 from kodex_analysis.system.errors import KodexError
 from kodex_knowledge.checkout import Checkout
@@ -28,9 +29,14 @@ Subscriber = Callable[[Checkout | None], None]
 _THREADS = 128
 _POLL_SECONDS = 0.25
 _LINGER_SECONDS = 30 * 60
+_STAGE_POLL_SECONDS = 0.05
+
+BRIEF_WAIT_SECONDS = 4
 
 
 class ServiceSession(Session):
+    builds_in_background = True
+
     def __init__(self) -> None:
         super().__init__()
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="call")
@@ -62,6 +68,16 @@ class ServiceSession(Session):
     def make_current(self, checkout: Checkout, progress: Progress | None = None) -> None:
         """Blocks, so call it through `run`. The checkout stays watched for a while after."""
         self._watcher_of(checkout).catch_up(checkout, progress)
+
+    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> None:
+        build = self._watcher_of(checkout).catch_up_in_background(checkout)
+        deadline = time.monotonic() + BRIEF_WAIT_SECONDS
+        while checkout.index.stage < stage and time.monotonic() < deadline:
+            if progress and (step := checkout.index.step()):
+                progress(*step)
+            if wait([build], _STAGE_POLL_SECONDS).done:
+                return build.result()  # or the cause of its failure
+        return None
 
     def watch(self, checkout: Checkout) -> Callable[[], None]:
         """Keep the checkout current in the background until the result is called."""

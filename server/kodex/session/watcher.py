@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
 
 from kodex.operations.context import Session
@@ -39,6 +40,7 @@ class Watcher:
         # What was last brought up to date. None until then, and after a failure.
         self._checkout: Checkout | None = None
         self._generation = ""
+        self._background: Future[None] | None = None
 
     @property
     def method(self) -> str:
@@ -74,6 +76,23 @@ class Watcher:
             for onlooker in onlookers:
                 self._onlookers.remove(onlooker)
 
+    def catch_up_in_background(self, checkout: Checkout) -> Future[None]:
+        """One at a time, in a thread that does not keep the service from stopping."""
+
+        def work(outcome: Future[None]) -> None:
+            try:
+                self.catch_up(checkout)
+                outcome.set_result(None)
+            except Exception as error:
+                log.warning("Cannot index %s: %s", self._root, error)
+                outcome.set_exception(error)
+
+        outcome = self._background
+        if outcome is None or outcome.done():
+            outcome = self._background = Future()
+            threading.Thread(target=work, args=(outcome,), daemon=True).start()
+        return outcome
+
     def _let_burst_end(self) -> None:
         """Code that moves between files is followed best when both are read in one update."""
         deadline = time.monotonic() + _LONGEST_BURST_SECONDS
@@ -108,7 +127,7 @@ class Watcher:
 
     def _refresh(self, checkout: Checkout) -> None:
         changes = self._take()
-        if checkout is not self._checkout or not checkout.index.is_complete:
+        if checkout is not self._checkout or not checkout.is_settled:
             changes.everything = changes.history = True
         summary = None
         if changes:

@@ -14,12 +14,14 @@ from kodex.cli.notes_view import print_anchor, print_note, print_notes, print_ru
 from kodex.cli.output import counted, json_option, print_json, print_result, say, warn
 from kodex.operations.context import Context
 from kodex.operations.drafts import draft_of
+from kodex.operations.early import in_haste, marked
 from kodex.operations.replies import Page
 from kodex.operations.shapes import NoteJson
 from kodex.operations.tools import notes as tools
 from kodex.operations.tools.learn import Enforce, Outcome, learn
 from kodex.operations.tools.links import link_knowledge_to_nodes
 from kodex_analysis.index import UnknownSymbolError
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import KodexError, UsageError
 from kodex_analysis.system.text import decode_text
 from kodex_knowledge.lifecycle.trash import UNDO_DAYS
@@ -122,28 +124,31 @@ def learn_command(
             f"{extra[0]!r} is not expected. Put the title in quotes, the text after -m, and the "
             "code after --at."
         )
-    context = command_context()
-    if not is_global and context.checkout_if_any is None:
-        raise UsageError(f"{context.folder} is not a project. Go into one, or use --global.")
-    result = learn(
-        context,
-        title,
-        message or "",
-        type=type_,
-        related_nodes=[from_working_folder(context, name) for name in targets],
-        tags=list(tags),
-        supersedes=supersedes,
-        applies_when=applies_when,
-        enforce=enforce,
-        shared=shared,
-        global_=is_global,
-        proved_by=[from_working_folder(context, name) for name in proved_by],
-        only_from=_allowed(context, only_from, no_use=no_use),
-        changes_together=changes_together,
-    )
+    with in_haste(command_context(), Stage.NAMED, writes=True) as context:
+        if not is_global and context.checkout_if_any is None:
+            raise UsageError(f"{context.folder} is not a project. Go into one, or use --global.")
+        result = learn(
+            context,
+            title,
+            message or "",
+            type=type_,
+            related_nodes=[from_working_folder(context, name) for name in targets],
+            tags=list(tags),
+            supersedes=supersedes,
+            applies_when=applies_when,
+            enforce=enforce,
+            shared=shared,
+            global_=is_global,
+            proved_by=[from_working_folder(context, name) for name in proved_by],
+            only_from=_allowed(context, only_from, no_use=no_use),
+            changes_together=changes_together,
+        )
+        result = marked(context, result)
     if as_json:
         return print_json(result)
     _print_outcome("Reinforced" if result["reinforced"] else "Learned", result, hint=False)
+    if "partial" in result and result["anchors"]:
+        say("It is saved with its code as it is now. `kodex run` finishes the index and checks it.")
     if not result["anchors"] and not (is_global or applies_when):
         warn(f"It is tied to no code. To tie it: kodex edit {short_id(result)} --reanchor PLACE")
     if result.get("path"):

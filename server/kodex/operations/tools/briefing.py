@@ -6,13 +6,14 @@ from kodex.operations.context import Context
 from kodex.operations.parameters import AtLeast, Offset
 from kodex.operations.registry import operation
 from kodex.operations.replies import MAX_REPLY
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import KodexError
 from kodex_knowledge.recall.briefing import Extent, write_briefing
 from kodex_knowledge.recall.rule_files import client_named
 from kodex_knowledge.store.settings import read_setting
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def knowledge_context(
     context: Context,
     max_items: Annotated[int | None, AtLeast(1)] = None,

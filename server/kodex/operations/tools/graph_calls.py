@@ -16,6 +16,7 @@ from kodex_analysis.graph.paths import find_paths
 from kodex_analysis.graph.unresolved import Unresolved, unresolved_calls_from, unresolved_uses
 from kodex_analysis.index import UnknownSymbolError
 from kodex_analysis.index.lookup import picks_one_overload
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.parts.formats import PART_KINDS
 from kodex_analysis.system.symbols import FOLDER_KINDS, PLACE_KINDS, Node
 
@@ -95,7 +96,7 @@ class Trace(_Ends):
     to_candidates: NotRequired[list[str]]
 
 
-@operation()
+@operation(early=Stage.EDGES)
 def find_callers(
     context: Context,
     label: Annotated[str, "A name, Class.method, path::name or path:LINE"],
@@ -109,6 +110,7 @@ def find_callers(
 
     `unresolved` counts other places that spell its name; `list_unresolved` lists those instead.
     """
+    context.check_readable([label])
     with open_graph(context) as graph:
         start, subject = _start(graph, label, top_n, source_pattern)
         found = calls.callers(graph, start, depth)
@@ -135,7 +137,7 @@ def find_callers(
         return {**subject, "depth": depth, **result, "reference_count": len(referring)}
 
 
-@operation()
+@operation(early=Stage.EDGES)
 def find_callees(
     context: Context,
     label: str,
@@ -149,6 +151,7 @@ def find_callees(
 
     `unresolved` counts its calls with no target here, `external` of them to libraries.
     """
+    context.check_readable([label])
     with open_graph(context) as graph:
         start, subject = _start(graph, label, top_n, source_pattern)
         found = calls.callees(graph, start, depth)

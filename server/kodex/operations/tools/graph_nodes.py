@@ -19,6 +19,7 @@ from kodex.operations.replies import MAX_REPLY, compact, encode_reply
 from kodex.operations.shapes import NodeJson, Status, node_json
 from kodex_analysis.graph.communities import communities_of
 from kodex_analysis.graph.edges import CONTAINS, Edge, Graph
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.index.terms import query_words, stem
 from kodex_analysis.system.errors import UsageError
 from kodex_analysis.system.prose import shorten
@@ -67,7 +68,7 @@ class AddedEdge(Status):
     relation: str
 
 
-@operation()
+@operation(early=Stage.SYMBOLS)
 def get_node(
     context: Context,
     label: Annotated[str, "A name, path::name, path:LINE or a path; typos are forgiven"],
@@ -81,6 +82,7 @@ def get_node(
 
     if not label.strip():
         raise UsageError("`label` is empty. Give a symbol's name or a path.")
+    context.read_first([label])
     with open_graph(context) as graph:
         named = graph.index.matches(label) or parts_anywhere(graph.index, label)
         exact = [node for node in named if source_pattern in node.source_file]

@@ -20,6 +20,7 @@ from kodex.operations.shapes import (
 )
 from kodex.operations.tools.shared_notes import NoteFile, file_json
 from kodex_analysis.git.runner import head_commit
+from kodex_analysis.index.stages import Stage
 from kodex_knowledge.checkout import Checkout
 from kodex_knowledge.lifecycle import lessons
 from kodex_knowledge.lifecycle.conflicts import Subjects, find_conflicts
@@ -63,7 +64,7 @@ class Learned(Outcome, NoteFile, Global):
     suggested_proved_by: NotRequired[str]
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def learn(
     context: Context,
     title: Annotated[str, "The claim, in one line"],
@@ -142,7 +143,7 @@ def learn(
     _add_neighbours(result, context, note)
     add_rule(result, context, note, shape)
     is_unproved = not note.is_rule and not any(
-        anchor.get("relation") for anchor in shape["anchors"]
+        anchor.get("relation") or anchor.get("unchecked") for anchor in shape["anchors"]
     )
     if checkout and is_unproved and (test := suggest_proof(checkout, note, lesson.targets)):
         result["suggested_proved_by"] = test.address
@@ -159,6 +160,8 @@ def add_rule(result: Outcome, context: Context, note: Note, shape: NoteJson) -> 
         from kodex_knowledge.review.restrictions import Restrictions
 
         result["only_from"] = shape["only_from"]
+        if context.checkout.anchors.is_provisional:
+            return
         if breaches := Restrictions(context.checkout, [note.id]).everywhere():
             shown = map(breach_finding, breaches[:_MOST_BREACHES])
             result["broken_rules"] = list(map(broken_rule_json, shown))

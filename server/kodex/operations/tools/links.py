@@ -7,6 +7,7 @@ from kodex.operations.parameters import Count, Offset
 from kodex.operations.registry import operation
 from kodex.operations.replies import Page, Shown, page
 from kodex.operations.shapes import LinkJson, Status, Titled, links_json
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import UsageError
 from kodex_knowledge.anchors.freshness import NoteReport, read_notes
 from kodex_knowledge.lifecycle.lessons import attach_all
@@ -76,7 +77,7 @@ class Reasoning(TypedDict):
     paths: list[Effect]
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def link_knowledge(
     context: Context,
     source_uuid: str,
@@ -98,7 +99,7 @@ def link_knowledge(
     }
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def link_knowledge_to_nodes(
     context: Context,
     uuid: str,
@@ -154,7 +155,7 @@ def clear_knowledge_links(
     return {"status": "cleared", "uuid": note.uuid, "removed": removed}
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def knowledge_neighbors(context: Context, uuid: str, offset: Offset = 0) -> Page[LinkJson]:
     """The notes linked to one note. A two-way link is listed in both directions."""
     notes = context.notes
@@ -162,7 +163,7 @@ def knowledge_neighbors(context: Context, uuid: str, offset: Offset = 0) -> Page
     return page(links_json(notes, links.outgoing(note) + links.incoming(note)), list, offset)
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def knowledge_graph(
     context: Context,
     uuid: Annotated[str | None, "Where to start; default: all notes"] = None,
@@ -209,7 +210,7 @@ def _with_links(notes: Notes, report: NoteReport) -> LinkedNote:
     }
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def thought_chain(
     context: Context, uuid: str, format: Format = "json", offset: Offset = 0
 ) -> Page[Thought] | str:

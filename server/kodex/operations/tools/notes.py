@@ -22,6 +22,7 @@ from kodex.operations.tools.learn import (
 from kodex_analysis.files.paths import folder_of
 from kodex_analysis.index import UnknownSymbolError
 from kodex_analysis.index.lookup import relative_path
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.address import Address
 from kodex_analysis.system.errors import KodexError, UsageError
 from kodex_analysis.system.symbols import PLACE_KINDS, Node
@@ -49,7 +50,7 @@ class Forgotten(Titled):
     forgotten_at: str
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def get_knowledge(
     context: Context,
     uuid: Reference,
@@ -58,6 +59,10 @@ def get_knowledge(
     """One whole note, with the state of each anchor and the diff of any changed code."""
     notes = context.notes
     note = notes.find(uuid)
+    if (checkout := context.checkout_if_any) and checkout.anchors.is_provisional:
+        context.read_first(
+            [a.latest.path for a in checkout.anchors.stored([note]) if a.latest.path]
+        )
     (shape,) = notes_json(context, [note])
     if links := Links(notes).of(note):
         shape["links"] = links_json(notes, links)
@@ -69,7 +74,7 @@ def get_knowledge(
     return shape
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def notes_for(
     context: Context,
     target: Annotated[str, "path::Class.method, path:FIRST-LAST, a name, a file or a folder"],
@@ -88,6 +93,7 @@ def notes_for(
 def _note_ids_for(context: Context, target: str) -> tuple[set[int], list[int]]:
     """Those on the target, and those of the folders and globs that cover it."""
     around = context.checkout.anchors.note_ids_around
+    context.check_readable([target])
     try:
         node = context.checkout.anchors.locate(target)
     except UnknownSymbolError:
@@ -245,7 +251,7 @@ def choose_anchor(reports: Sequence[AnchorReport], name: str | None) -> AnchorRe
     return chosen[0]
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def mark_obsolete(
     context: Context, uuid: str | None = None, uuids: list[str] | None = None, reason: str = ""
 ) -> Batch[str]:
@@ -261,7 +267,7 @@ def mark_obsolete(
     )
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def forget(
     context: Context,
     uuid: str = "",
@@ -304,7 +310,7 @@ def unforget(context: Context, uuid: Reference) -> Outcome:
     return _outcome(context, "restored", note)
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def list_forgotten(context: Context, offset: Offset = 0) -> Page[Forgotten]:
     """The notes that `unforget` can still bring back, the latest first."""
     forgotten: list[Forgotten] = [

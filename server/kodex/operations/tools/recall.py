@@ -19,6 +19,7 @@ from kodex.operations.task_answers import (
     check_query,
     whole_json,
 )
+from kodex_analysis.index.stages import Stage
 from kodex_knowledge.anchors.freshness import NoteReport
 from kodex_knowledge.lifecycle.conflicts import Conflict, conflicts_among
 from kodex_knowledge.recall.advice import Recommendation, TaskType, recommend, warning_about
@@ -59,7 +60,7 @@ class TaskContext(Remarks):
     recommendations: list[Advice]
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def recall(
     context: Context, query: str = "", type: str | None = None, offset: Offset = 0
 ) -> Page[NoteJson]:
@@ -67,7 +68,7 @@ def recall(
     return _search(context, query, type, offset, PAGE_SIZE)
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def search_knowledge(
     context: Context, query: str, type: str | None = None, k: int = 5, offset: Offset = 0
 ) -> Found:
@@ -79,7 +80,7 @@ def search_knowledge(
     return found
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def recall_for_task(
     context: Context,
     question: str = "",
@@ -98,7 +99,7 @@ def recall_for_task(
     return _listed(answer, brief_json(context, answer.items[offset:]))
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def recall_for_task_structured(
     context: Context,
     question: str = "",
@@ -114,7 +115,7 @@ def recall_for_task_structured(
     return _listed(answer, whole_json(context, answer.items[offset:]))
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def get_task_context(
     context: Context,
     question: str = "",

@@ -9,6 +9,7 @@ from kodex.operations.registry import operation
 from kodex.operations.replies import compact
 from kodex.operations.shapes import Titled
 from kodex.operations.task_answers import check_query
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.search.hits import Hit, search_code
 from kodex_analysis.search.ranker import Scope
 from kodex_knowledge.anchors.freshness import NoteReport, read_notes
@@ -50,7 +51,7 @@ class Hits(TypedDict):
     warning: NotRequired[str | None]
 
 
-@operation()
+@operation(early=Stage.SEARCH)
 def semantic_search(
     context: Context,
     query: str,

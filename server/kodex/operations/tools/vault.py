@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from kodex.operations.context import Context
 from kodex.operations.registry import operation
 from kodex.operations.shapes import Status
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import UsageError
 from kodex_analysis.system.home import private_folder
 from kodex_knowledge.anchors.freshness import read_notes
@@ -25,7 +26,7 @@ class SavedInsight(Saved):
     label: str
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def save_note(
     context: Context, title: str, content: str, related_nodes: list[str] | None = None
 ) -> SavedNote:
@@ -34,7 +35,7 @@ def save_note(
     return {**_save(context, note, related_nodes or [], {}), "title": title}
 
 
-@operation(writes=True)
+@operation(writes=True, early=Stage.NAMED)
 def save_insight(
     context: Context,
     label: str,

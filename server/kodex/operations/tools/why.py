@@ -6,13 +6,14 @@ from typing import Annotated
 from kodex.operations.context import Context
 from kodex.operations.reasons import Why, reasons_for
 from kodex.operations.registry import operation
+from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import UsageError
 from kodex_analysis.system.symbols import FOLDER_KINDS
 
 _LINES = re.compile(r"(.+):(\d{1,9})(?:\s*[-–]\s*(\d{1,9}))?")
 
 
-@operation()
+@operation(early=Stage.NAMED)
 def why(
     context: Context,
     target: Annotated[str, "path:FIRST-LAST, a symbol or a key"],
