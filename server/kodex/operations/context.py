@@ -86,9 +86,7 @@ class Context:
     buffers: Buffers = field(default_factory=dict)
     progress: Progress | None = None
     warn: Callable[[str], None] = warnings.warn  # for `local/`; a tool warns in its result
-    haste: "Haste | None" = field(
-        default=None, kw_only=True
-    )  # None waits for the index
+    haste: "Haste | None" = field(default=None, kw_only=True)  # None waits for the index
 
     @cached_property
     def checkout(self) -> Checkout:

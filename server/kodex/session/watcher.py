@@ -84,7 +84,7 @@ class Watcher:
                 self.catch_up(checkout)
                 outcome.set_result(None)
             except Exception as error:
-                log.warning("Cannot index %s: %s", self._root, error)
+                log.exception("Cannot index %s.", self._root)
                 outcome.set_exception(error)
 
         outcome = self._background

@@ -60,9 +60,7 @@ def get_knowledge(
     notes = context.notes
     note = notes.find(uuid)
     if (checkout := context.checkout_if_any) and checkout.anchors.is_provisional:
-        context.read_first(
-            [a.latest.path for a in checkout.anchors.stored([note]) if a.latest.path]
-        )
+        context.read_first([str(each.latest.place) for each in checkout.anchors.stored([note])])
     (shape,) = notes_json(context, [note])
     if links := Links(notes).of(note):
         shape["links"] = links_json(notes, links)
