@@ -1,11 +1,14 @@
 """The statements of a file that assign to a constant or alter it, apart from its definition."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from tree_sitter import Node
 
 from kodex_analysis.equivalence.qualifiers import SELF_WORDS, qualifier_of
+from kodex_analysis.equivalence.variables import variables_of
 from kodex_analysis.extraction import ParsedFile
 from kodex_analysis.system.symbols import CALLABLE_KINDS, TYPE_KINDS, Symbol
 
@@ -47,6 +50,8 @@ def assignments(parsed: ParsedFile, name: str, symbol: Symbol | None) -> list[Sp
     for found in re.finditer(rb"%s\b" % re.escape(name.encode()), source):
         if symbol and symbol.start_byte <= found.start() < symbol.end_byte:
             continue
+        if _is_state(parsed, found.start(), name, symbol):
+            continue
         leaf = root.descendant_for_byte_range(*found.span())
         if leaf is None or (leaf.start_byte != found.start() and leaf.type != "preproc_arg"):
             continue
@@ -67,17 +72,18 @@ def assignments(parsed: ParsedFile, name: str, symbol: Symbol | None) -> list[Sp
 
 def captured(parsed: ParsedFile, symbol: Symbol) -> list[Span]:
     """The constants that it reads from the functions around it. They are locals, not symbols."""
-    words = set(re.findall(rb"\w+", parsed.source[symbol.start_byte : symbol.end_byte]))
     node = parsed.tree.root_node.descendant_for_byte_range(symbol.start_byte, symbol.end_byte)
-    spans = []
+    constants = []
     while node and (block := node.parent):
         if _BLOCK.search(block.type) and _is_in_function(block, _ANY_FUNCTION):
             for each in block.named_children:
                 found = _LOCAL_CONSTANT.match(parsed.source, each.start_byte, each.end_byte)
-                if found and found[1] in words and each != node:
-                    spans.append(each.byte_range)
+                if found and each != node:
+                    constants.append((found[1], each.byte_range))
         node = block
-    return sorted(spans)
+    text = parsed.source[symbol.start_byte : symbol.end_byte] if constants else b""
+    words = set(re.findall(rb"\w+", text))
+    return sorted(span for name, span in constants if name in words)
 
 
 def _statement_around(node: Node) -> Node:
@@ -88,11 +94,27 @@ def _statement_around(node: Node) -> Node:
     return node
 
 
+def _is_state(parsed: ParsedFile, byte: int, name: str, symbol: Symbol | None) -> bool:
+    """Most uses are in an ordinary function, where only a name in capitals could count."""
+    started = bisect_right(parsed.functions, byte, key=attrgetter("start_byte"))
+    if not started or name == name.upper():
+        return False
+    function, home = parsed.functions[started - 1], symbol.qualified_name if symbol else ""
+    is_its_own = f"{home}.".startswith(f"{function.qualified_name}.")
+    return byte < function.end_byte and not (is_its_own or _runs_once(function, symbol))
+
+
+def _runs_once(function: Symbol, constant: Symbol | None) -> bool:
+    """An initialiser, or a constructor that is named after the constant's type."""
+    scope = constant.qualified_name.rpartition(".")[0] if constant else ""
+    return function.name in ("init", scope.rpartition(".")[2])
+
+
 def _defines_again(parsed: ParsedFile, leaf: Node, own: Node, symbol: Symbol) -> bool:
     """Only the first of several definitions is a symbol, as under `#if` and `#else`."""
     if not (leaf.parent and own.parent and leaf.parent.type == own.parent.type):
         return False
-    region = parsed.outline.region_at(leaf.start_byte)
+    region = parsed.narrowed_to(*leaf.byte_range).outline.region_at(leaf.start_byte)
     return region.prefix == f"{symbol.qualified_name}." and region.capture("name") == leaf
 
 
@@ -130,7 +152,7 @@ def _means(parsed: ParsedFile, leaf: Node, statement: Node, symbol: Symbol | Non
         return False
     is_whole = "=" in statement.text.decode(errors="replace") if statement.text else False
     is_whole = is_whole and not _PART.match(parsed.source, leaf.end_byte)
-    runs_once = function.name in ("init", owner) if function else not _is_in_function(statement)
+    runs_once = _runs_once(function, symbol) if function else not _is_in_function(statement)
     if is_whole or not runs_once:
         return is_whole and (runs_once or name.isupper())
     # `app.get = function` and `M.LIMIT = 3` are symbols of their own.
@@ -142,7 +164,7 @@ def _means(parsed: ParsedFile, leaf: Node, statement: Node, symbol: Symbol | Non
 
 
 def _is_local(parsed: ParsedFile, function: Symbol, name: str) -> bool:
-    return name in parsed.local_names(function) or name in parsed.parameter_names(function)
+    return any(name in names for names in variables_of(parsed, function))
 
 
 def _is_in_function(node: Node, function: re.Pattern[str] = _FUNCTION) -> bool:

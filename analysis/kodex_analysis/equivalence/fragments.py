@@ -1,5 +1,6 @@
 """Parsing a symbol's text without its file."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -18,6 +19,7 @@ class Fragment(NamedTuple):
     body: Node | None
 
 
+@lru_cache(maxsize=8)  # a comparison reads each of its two texts in several ways
 def parse_fragment(path: str, text: str) -> Fragment:
     """The reading with no syntax errors that defines a symbol, or the nearest to that."""
     source = text.encode(errors="replace")

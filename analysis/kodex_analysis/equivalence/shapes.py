@@ -94,14 +94,17 @@ def value_of(path: str, text: str) -> tuple[str, ...]:
 
 def hints_only_refined(old: Excerpt, new: Excerpt) -> bool:
     """Whether hints were added or made more precise, and none was contradicted or removed."""
-    language = language_for(old.path)
-    rules = rules_of(language) if language and language == language_for(new.path) else None
+    return _hints_only_refined((old.path, old.text), (new.path, new.text))
+
+
+@lru_cache(maxsize=256)
+def _hints_only_refined(old: tuple[str, str], new: tuple[str, str]) -> bool:
+    language = language_for(old[0])
+    rules = rules_of(language) if language and language == language_for(new[0]) else None
     if not (rules and rules.has_hints):
         return False
     try:
-        return rules.hints_only_refined(
-            *(parse_fragment(e.path, e.text).parsed for e in (old, new))
-        )
+        return rules.hints_only_refined(parse_fragment(*old).parsed, parse_fragment(*new).parsed)
     except ParseRefusedError:
         return False
 

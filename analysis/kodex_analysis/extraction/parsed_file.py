@@ -41,10 +41,28 @@ class ParsedFile:
         """In source order."""
         return (vars(self).get("outline") or self._outline(with_references=False)).symbols
 
+    @cached_property
+    def functions(self) -> list[Symbol]:
+        """With methods, in source order."""
+        return [symbol for symbol in self.symbols if symbol.kind in CALLABLE_KINDS]
+
     def symbols_across(self, start: int, end: int) -> list[Symbol]:
         """Those that overlap these bytes, without reading the rest. Their parents mean nothing."""
         found = self._outline(with_references=False, across=(start, end)).symbols
         return [symbol for symbol in found if symbol.start_byte < end and start < symbol.end_byte]
+
+    @property
+    def is_read_piecewise(self) -> bool:
+        """Whether a function's text reads the same whatever the rest of the file says."""
+        return not (self.has_errors or self.is_repaired or self.language.rules.kinds_depend_on_uses)
+
+    def narrowed_to(self, start: int, end: int) -> "ParsedFile":
+        """Good for the scopes and bindings in these bytes, without reading the rest."""
+        if "outline" in vars(self) or not self.is_read_piecewise:
+            return self
+        part = ParsedFile(self.path, self.source, self.language, self.tree)
+        part.outline = self._outline(with_references=True, across=(start, end))
+        return part
 
     @cached_property
     def error_ranges(self) -> list[tuple[int, int]]:

@@ -1,6 +1,7 @@
 """What one checkout's index knows."""
 
 import zlib
+from functools import lru_cache
 from pathlib import Path
 
 from kodex_analysis.files.stamps import stamp_of
@@ -9,6 +10,9 @@ from kodex_analysis.index.results import Former, SkippedFile, UpdateSummary
 from kodex_analysis.index.stages import Stage, stage_of
 from kodex_analysis.index.storage import DamagedIndexError, IndexDatabase
 from kodex_analysis.system.symbols import Node
+
+# An editor compares its text with the indexed one several times for each keystroke.
+_decompressed = lru_cache(maxsize=4)(zlib.decompress)
 
 
 class IndexReader(NodeReader):
@@ -68,7 +72,7 @@ class IndexReader(NodeReader):
         sql = "SELECT compressed FROM files JOIN sources ON file_id = id WHERE path = ?"
         compressed = self.db.value(sql, (path,))
         try:
-            return None if compressed is None else zlib.decompress(compressed)
+            return None if compressed is None else _decompressed(compressed)
         except zlib.error as error:
             raise self.db.discard(error) from error
 

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from kodex_analysis.files.globs import glob_matches, is_glob
 from kodex_analysis.files.left_out import LeftOut
 from kodex_analysis.index import UnknownSymbolError
+from kodex_analysis.system.copies import replace
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.code import Code
 from kodex_knowledge.anchors.history import History

@@ -2,12 +2,12 @@
 
 import difflib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from textwrap import dedent
 
 from kodex_analysis.equivalence.shapes import shape_of, value_of
 from kodex_analysis.equivalence.token_diff import respelt_as_now
 from kodex_analysis.renames.excerpts import Excerpt
+from kodex_analysis.system.copies import replace
 from kodex_analysis.system.prose import first_few
 from kodex_analysis.system.symbols import FIELD
 from kodex_knowledge.anchors.verdict import Candidate, Difference, Verdict

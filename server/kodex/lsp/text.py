@@ -43,7 +43,8 @@ class Text:
     @cached_property
     def content(self) -> str:
         """With `\\n` for every line end, as the index holds files."""
-        return "".join(self._lines).replace("\r\n", "\n").replace("\r", "\n")
+        content = "".join(self._lines)
+        return content.replace("\r\n", "\n").replace("\r", "\n") if "\r" in content else content
 
     @cached_property
     def source(self) -> bytes:

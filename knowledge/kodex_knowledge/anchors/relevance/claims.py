@@ -1,10 +1,10 @@
 """A verdict weighed against its note, and against what the note mentions nearby."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 
 from kodex_analysis.system.address import Address
+from kodex_analysis.system.copies import replace
 from kodex_analysis.system.symbols import CALLABLE_KINDS
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.code import Code

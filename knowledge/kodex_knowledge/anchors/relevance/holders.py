@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from tree_sitter import Node as SyntaxNode
 
+from kodex_analysis.equivalence.variables import variables_of
 from kodex_analysis.extraction import ParsedFile
 from kodex_analysis.graph.calls import USES, constructors
 from kodex_analysis.graph.edges import Graph
@@ -78,7 +79,8 @@ def in_definition(definition: Definition, terms: Terms) -> Holder:
     parsed, symbol = definition.file.parsed, definition.symbol
     found = list(_occurrences(parsed.source, parsed, terms, symbol.start_byte, symbol.end_byte))
     if found and symbol.kind in CALLABLE_KINDS:
-        local, declared = parsed.local_names(symbol), set(parsed.parameter_names(symbol))
+        local, parameters = variables_of(parsed, symbol)
+        declared = set(parameters)
         for each in list(found):
             name, start = each[0].decode(errors="replace"), each.start()
             is_local = name in local and parsed.source[start - 1 : start] not in b".\"'"

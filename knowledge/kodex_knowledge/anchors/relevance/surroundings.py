@@ -94,7 +94,8 @@ class Surroundings:
         moved = {c.term for c, new in zip(entered, is_new, strict=True) if new}
         moved &= {change.term for change in left}
         if is_function:
-            moved |= terms_in(self._now.text) - terms_in(confirmed.text)  # it was inlined
+            if left:  # it may have been inlined
+                moved |= terms_in(self._now.text) - terms_in(confirmed.text)
             return [c for c in left if c.term not in moved and not self._is_only_unbound(c)]
         # A plain word is news only in code that is said to be without it.
         is_denied = NEGATIVE.search(claim) and language_for(self._now.path)

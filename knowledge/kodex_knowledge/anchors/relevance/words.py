@@ -44,9 +44,10 @@ def terms_of(text: str) -> dict[str, bool]:
     return dict(sorted(terms.items(), key=lambda item: not item[1])[:MAX_TERMS])
 
 
-def terms_in(token: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def terms_in(token: str) -> frozenset[str]:
     """Those that a token of code spells. A string may spell several."""
-    return set(map(term_of, _TERM.findall(token)))
+    return frozenset(map(term_of, _TERM.findall(token)))
 
 
 def term_of(word: str) -> str:

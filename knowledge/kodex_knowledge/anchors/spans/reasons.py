@@ -1,11 +1,11 @@
 """Saying what became of a span, for a person."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from textwrap import dedent
 
 from kodex_analysis.equivalence.shapes import value_of
 from kodex_analysis.equivalence.statements import statements_shape
+from kodex_analysis.system.copies import replace
 from kodex_knowledge.anchors.reasons import (
     constant_change,
     other_texts,

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from kodex_analysis.equivalence.companions import Companion, companions, texts
 from kodex_analysis.equivalence.declared_types import comparable_types
 from kodex_analysis.equivalence.shapes import hints_only_refined, shape_of, value_of
 from kodex_analysis.renames.excerpts import Excerpt
+from kodex_analysis.system.copies import replace
 from kodex_analysis.system.symbols import FIELD
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.code import Code, Definition
