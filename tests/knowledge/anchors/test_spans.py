@@ -394,3 +394,11 @@ def test_lines_in_a_note_file_mean_what_they_held_when_it_was_written(project):
     assert at(project, found["uuid"]) == "fresh pay.py:8-9"
     project.replace(".kodex/notes/a.md", "---\n#", "tags: [money]\n---\n#")
     assert at(project, found["uuid"]) == "fresh pay.py:8-9"
+
+
+def test_only_the_constants_on_its_own_lines_count(project):
+    project.write("pay.py", PAY)
+    on_submit, on_record = (project.learn(f"Line {n} stays", f"pay.py:{n}-{n}") for n in (6, 7))
+    project.write("pay.py", PAY.replace("LIMIT = 5", "LIMIT = 50"))
+    assert at(project, on_submit) == "changed pay.py:6-6"
+    assert at(project, on_record) == "fresh pay.py:7-7"

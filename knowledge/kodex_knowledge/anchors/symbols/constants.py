@@ -47,6 +47,8 @@ _IMPORT = re.compile(
 _AS_NUMBER = re.compile(rb"\s+as\s|\.(?:ordinal|index|rawValue|id)\b")
 _kinds_labelled = cached_with_index(kinds_labelled)
 
+_Uses = list[tuple[Position, bool]]
+
 
 class Read(NamedTuple):
     """A constant, as one reader sees it."""
@@ -76,7 +78,7 @@ def constants_read(code: Code, reader: Definition, others: Sequence[Companion]) 
     pending = list(found.values())
     for each in pending:
         spans = tuple(companion.span for companion in each.companions)
-        for position, is_numbered in _read_directly(code, (each.definition.key, spans)):
+        for position, is_numbered in _read_directly(code, each.definition, spans):
             if position in found or len(found) > MAX_CONSTANTS:
                 continue
             constant = code.at(position)
@@ -119,16 +121,23 @@ def _has_value(read: Read) -> bool:
     )
 
 
-@cached_with_code
-def _read_directly(
-    code: Code, text: tuple[Position, tuple[Span, ...]]
-) -> list[tuple[Position, bool]]:
+def _read_directly(code: Code, reader: Definition, more: tuple[Span, ...]) -> _Uses:
     """The constants of a symbol and its companions, and whether each is used as a number."""
-    reader = code.at(text[0])
+    if reader.file is code.file(reader.path):
+        return _uses_at(code, (reader.key, more))
+    return _uses(code, reader, more)  # a span, whose position is only that of its holder
+
+
+@cached_with_code
+def _uses_at(code: Code, text: tuple[Position, tuple[Span, ...]]) -> _Uses:
+    return _uses(code, code.at(text[0]), text[1])
+
+
+def _uses(code: Code, reader: Definition, more: Sequence[Span]) -> _Uses:
     source = reader.file.parsed.source
     return [
         (constant.key, bool(_AS_NUMBER.match(source, use.offset + len(use.name.encode()))))
-        for use in _likely_uses(code, reader, text[1])
+        for use in _likely_uses(code, reader, more)
         for constant in _constants_meant(code, use)
     ]
 
