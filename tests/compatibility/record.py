@@ -68,9 +68,24 @@ def commit(subject, old="", new=""):
     run(KODEX, "update")
 
 
+def use_places_and_rules():
+    learn("Large amounts are refused", "The bank would hold them.", "billing.py:5-6")
+    learn("The web port is fixed", "The firewall opens only 80.", "deploy.yaml::web.port")
+    learn("Docs are short", "Nobody scrolls.", "docs/*.md", shared=True)
+    learn("Pickle is not allowed", "It runs code.", "library:pickle", only_from=[], shared=True)
+    learn("Only the shop refunds", "It keeps the books.", "refund", only_from=["billing.py"])
+    ports = ("deploy.yaml::web.port", "docs/ports.md")
+    learn("The ports are listed", "Operations read it.", *ports, changes_together=True, shared=True)
+    learn("An empty total is 0", "Not None.", "total", proved_by=["test_empty"], shared=True)
+    Path(".kodex/notes/by-hand.md").write_text("---\nat: LIMIT\n---\n# The bank sets the limit\n")
+    uuids.append(call("get_knowledge", uuid="the-bank-sets-the-limit")["uuid"])
+
+
 def use():
     run("git", "init", "-qb", "main")
     Path("billing.py").write_text(BILLING)
+    Path("test_billing.py").write_text("def test_empty():\n    assert total([]) == 0\n")
+    Path("deploy.yaml").write_text("web:\n  port: 80\n")
     Path("docs").mkdir()
     Path("docs/ports.md").write_text("# Ports\n\n| name | port |\n|---|---|\n| web | 80 |\n")
     commit("Open the shop")
@@ -89,6 +104,7 @@ def use():
     ship = learn("Shipping takes two days", "The carrier promises it.", "ship", shared=True)
     cart = learn("A cart keeps duplicates", "Each is a line of its own.", "Cart.add", shared=True)
     call("link_knowledge", source_uuid=cart, target_uuid=ship, relation="supports")
+    use_places_and_rules()
     call("add_edge", source="charge", target="ship", relation="calls", description="By a queue")
     call("save_note", title="Launch plan", content="Open on Monday.")
     run(KODEX, "tables", "import", "docs/ports.md")
@@ -96,7 +112,7 @@ def use():
     commit("Share notes")
     commit("Rename refund", "def refund", "def pay_back")
     commit("Book express", "days=2", "days=2, express=True")
-    call("validate_knowledge", uuid=ship)
+    call("validate_knowledge", uuid=ship, note="Express is two days too.")
     commit("Bill in dollars", "EUR", "USD")
     commit("Count from zero", "len(self.items)", "len(self.items) - 1")
     export = BILLING[BILLING.index("def legacy_export") : BILLING.index("class Cart")]
@@ -119,5 +135,5 @@ if __name__ == "__main__":
         (target / "notes.json").write_text(f"{answers}\n", encoding="utf-8")
         run(KODEX, "backup", target / "backup.jsonl")
         run("git", "bundle", "create", "-q", target / "shop.bundle", "main")
-        derived = shutil.ignore_patterns("index", "backups", "service", "locks", "*-shm", "*.lock")
-        shutil.copytree(home, target / "home", ignore=derived)
+        derived = ("index", "lookalikes", "backups", "service", "locks", "*-shm", "*.lock")
+        shutil.copytree(home, target / "home", ignore=shutil.ignore_patterns(*derived))

@@ -108,6 +108,6 @@ def test_a_text_backup_restores_whole(release, shop, home):
 
 def test_shared_notes_and_their_confirmations_need_no_home(release, shop):
     shared = [note for note in recorded(release) if note.get("shared")]
-    assert [note["anchors"][0]["state"] for note in shared] == ["fresh", "changed"]
+    assert {note["anchors"][0]["state"] for note in shared} == {"fresh", "changed"}
     assert_answers(shop, shared, but=PERSONAL)
     assert shop.git("status", "--porcelain") == ""
