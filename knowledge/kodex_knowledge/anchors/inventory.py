@@ -11,7 +11,7 @@ from kodex_analysis.files.paths import folders_above
 from kodex_analysis.index import Index
 from kodex_analysis.index.listings import digests, outlines, vanished_from
 from kodex_analysis.parts.formats import format_of
-from kodex_analysis.system.database import Database
+from kodex_analysis.system.database import Database, Row
 from kodex_knowledge.anchors.verdict import Verdict
 
 # Tools often delete a file and write it again. What it held before is then not new.
@@ -41,6 +41,7 @@ class Inventory:
         self.removed: set[str] = set()
         self._names_differ = False
         self._entries: dict[str, Entry | None] = {}
+        self._unsaved: list[Row] = []
 
     def take_stock(self, index: Index, *, anew: bool = False) -> None:
         """Compare with the index, and move on to the next scan if anything differs.
@@ -54,8 +55,13 @@ class Inventory:
         self.removed = known.keys() - present.keys()
         if self.changed or self.removed or self.scan < 0:
             self.scan += 1
-            self._entries |= self._new_entries(index, self.scan)
-            self._entries |= dict.fromkeys(self.removed)
+            new = self._new_entries(index, self.scan)
+            self._entries |= new | dict.fromkeys(self.removed)
+            # Encoded here, as `save` runs under the store's lock.
+            self._unsaved = [
+                (self._id, path, self.changed[path], entry.born, _encode(entry.symbols))
+                for path, entry in new.items()
+            ]
 
     @property
     def touched(self) -> set[str]:
@@ -100,14 +106,8 @@ class Inventory:
             "WHERE checkout_id = ? AND path = ?",
             ((time.time(), self._id, path) for path in self.removed),
         )
-        self._db.run_many(
-            "INSERT OR REPLACE INTO anchor_inventory VALUES (?, ?, ?, NULL, ?, ?)",
-            (
-                (self._id, path, digest, entry.born, _encode(entry.symbols))
-                for path, digest in self.changed.items()
-                if (entry := self._entries[path])
-            ),
-        )
+        insert = "INSERT OR REPLACE INTO anchor_inventory VALUES (?, ?, ?, NULL, ?, ?)"
+        self._db.run_many(insert, self._unsaved)
 
     def _entry(self, path: str) -> Entry | None:
         if path not in self._entries:

@@ -1,7 +1,8 @@
 """Keeping a note true to its source: made once, changed in place, never counted twice."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from kodex_analysis.system.prose import shorten
 from kodex_analysis.system.symbols import Node
@@ -10,7 +11,11 @@ from kodex_knowledge.formats.digests import digest_of
 from kodex_knowledge.notes import Note, Notes
 from kodex_knowledge.notes.note import INITIAL_CONFIDENCE, LIMITS, tidy_note
 
+if TYPE_CHECKING:
+    from kodex_knowledge.anchors import Write
+
 _GONE = ""
+_SAID = ("title", "description", "type", "status", "tags", "evidence", "superseded_by")
 
 
 @dataclass
@@ -32,33 +37,38 @@ class SourceNotes:
         self.checkout = checkout
         self.tally = Tally()
         if checkout:
-            checkout.anchors.warm_up()  # a harvest attaches its notes in long transactions
+            checkout.anchors.warm_up()  # the slow first look must not fall inside a transaction
 
     def keep(self, found: Note, code: Sequence[Node] = (), *, is_global: bool = False) -> Note:
         """Store what was found under its `source_key`. A forgotten note stays forgotten."""
+        return self.prepare(found, code, is_global=is_global)()
+
+    def prepare(
+        self, found: Note, code: Sequence[Node] = (), *, is_global: bool = False
+    ) -> Callable[[], Note]:
+        """The slow half of `keep`, for a caller that runs the other in its own transaction."""
         found = fitted(found)
         if found.status == "active" and found.confidence < INITIAL_CONFIDENCE:
             found = replace(found, status="tentative")
-        said = ("title", "description", "type", "status", "tags", "evidence", "superseded_by")
-        digest = digest_of(*(getattr(found, name) for name in said))
-        with self.notes.db.transaction():
-            note = self.notes.from_source(found.source, found.source_key or "")
-            if note is None:
-                note = self.notes.add(found, is_global=is_global or not self.checkout)
-                self.tally.created += 1
-            elif note.forgotten_at or self._digest(note) == digest:
-                self.tally.unchanged += 1
-                return note
-            else:
-                changes = {name: getattr(found, name) for name in said}
-                if found.status == "tentative" and (note.validated_at or note.observations > 1):
-                    changes["status"] = "active"
-                note = self.notes.change(note, "harvested", **changes)
-                self._detach(note)
-                self.tally.updated += 1
-            self._record(note, digest)
-            self._attach(note, code)
-        return note
+        said = {name: getattr(found, name) for name in _SAID}
+        digest = digest_of(*said.values())
+        known = self.notes.from_source(found.source, found.source_key or "")
+        attach = None if known and self._stays(known, digest) else self._capture(found, code)
+
+        def keep() -> Note:
+            with self.notes.db.transaction():
+                note = self.notes.from_source(found.source, found.source_key or "")
+                if note and self._stays(note, digest):
+                    self.tally.unchanged += 1
+                    return note
+                note = self._update(note, said) if note else self._add(found, is_global)
+                self._record(note, digest)
+                # Without `attach`, another process has changed the note meanwhile.
+                if note.project_id and (write := attach or self._capture(found, code)):
+                    write(note)
+            return note
+
+        return keep
 
     def retire(self, gone: Iterable[Note]) -> None:
         """Their sources no longer say them. They return if the sources do."""
@@ -83,11 +93,27 @@ class SourceNotes:
         bindings = (source, prefix)
         return self.notes.where(condition, bindings) + self.notes.forgotten(condition, bindings)
 
-    def _attach(self, note: Note, code: Sequence[Node]) -> None:
+    def _stays(self, note: Note, digest: str) -> bool:
+        return bool(note.forgotten_at) or self._digest(note) == digest
+
+    def _add(self, found: Note, is_global: bool) -> Note:
+        note = self.notes.add(found, is_global=is_global or not self.checkout)
+        self.tally.created += 1
+        return note
+
+    def _update(self, note: Note, said: dict[str, Any]) -> Note:
+        if said["status"] == "tentative" and (note.validated_at or note.observations > 1):
+            said = said | {"status": "active"}
+        note = self.notes.change(note, "harvested", **said)
+        self._detach(note)
+        self.tally.updated += 1
+        return note
+
+    def _capture(self, found: Note, code: Sequence[Node]) -> "Write | None":
+        if not (self.checkout and code):
+            return None
         # Nobody vouched for this text against this code, so nobody is asked to when it changes.
-        if self.checkout and note.project_id:
-            for node in code:
-                self.checkout.anchors.attach(note, node, tracked=False)
+        return self.checkout.anchors.prepare_attach(found, code, tracked=False)
 
     def _detach(self, note: Note) -> None:
         if self.checkout:

@@ -4,7 +4,7 @@ import time
 
 from kodex_analysis.graph.edges import Edge
 from kodex_analysis.index import Index
-from kodex_analysis.system.database import json_list
+from kodex_analysis.system.database import ANY_OF, json_list
 from kodex_analysis.system.symbols import Node
 from kodex_knowledge.store.store import Store
 
@@ -16,8 +16,9 @@ class AddedEdges:
     def add(self, source: Node, target: Node, relation: str, description: str) -> None:
         """Adding an edge again changes only its description."""
         ends = (source.address, source.uuid, target.address, target.uuid)
+        earlier = self._ids_of(source, target, relation)
         with self._db.transaction():
-            self.remove(source, target, relation)
+            self._delete(earlier)
             self._db.run(
                 "INSERT OR REPLACE INTO added_edges VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (self._project_id, *ends, relation, description, time.time()),
@@ -25,10 +26,7 @@ class AddedEdges:
             self._store.next_revision()  # makes a backup due
 
     def remove(self, source: Node, target: Node, relation: str) -> bool:
-        wanted = (source, target, relation)
-        ids = [id_ for id_, *edge, _ in self._resolved() if tuple(edge) == wanted]
-        sql = "DELETE FROM added_edges WHERE id IN (SELECT value FROM json_each(?))"
-        return self._db.run(sql, (json_list(ids),)) > 0
+        return self._delete(self._ids_of(source, target, relation))
 
     def present(self) -> list[Edge]:
         """Those whose ends are both in this checkout. The others wait for their code to return."""
@@ -46,6 +44,12 @@ class AddedEdges:
             "WHERE id = ?1",
             {(id_, a.address, b.address) for id_, a, b, *_ in self._resolved()} - stored,
         )
+
+    def _ids_of(self, *wanted: Node | str) -> list[int]:
+        return [id_ for id_, *edge, _ in self._resolved() if tuple(edge) == wanted]
+
+    def _delete(self, ids: list[int]) -> bool:
+        return self._db.run(f"DELETE FROM added_edges WHERE id IN {ANY_OF}", (json_list(ids),)) > 0
 
     def _resolved(self) -> list[tuple[int, Node, Node, str, str]]:
         rows = self._db.rows(

@@ -62,12 +62,13 @@ def harvest_documents(
     places = {scope: list(_places(checkout, scope)) for scope in {scope for _, scope in rules}}
     for note, scope in rules:
         code[note.source_key] = list(dict.fromkeys([*places[scope], *code[note.source_key]]))
+    prepared = [(n.source_key, source_notes.prepare(n, code[n.source_key])) for n in found]
     with source_notes.notes.db.transaction():
         known = [
             n for n in source_notes.under("document", "") if _is_ours(n) and _path(n) not in unread
         ]
         source_notes.retire(_carry_over(source_notes, known, found))
-        kept = {note.source_key: source_notes.keep(note, code[note.source_key]) for note in found}
+        kept = {key: keep() for key, keep in prepared}
         for path, successor in successors.items():
             _link(source_notes, kept[path], kept[successor])
 

@@ -62,10 +62,15 @@ def harvest_commits(
     fresh.reverse()
     listed = {commit.sha for commit in commits}
     for start in range(0, len(fresh), _BATCH):
-        located = list(_locate(index, fresh[start : start + _BATCH]))
+        prepared = [
+            (candidate.commit, note, source_notes.prepare(note, code))
+            for candidate, code in _locate(index, fresh[start : start + _BATCH])
+            for note in [_note_of(candidate, tried.get(candidate.commit.sha, []))]
+        ]
         with source_notes.notes.db.transaction():
-            for candidate, code in located:
-                _keep(source_notes, candidate, code, listed, tried.get(candidate.commit.sha, []))
+            for commit, note, keep in prepared:
+                if _take_over_twin(source_notes, commit, note, listed):
+                    keep()
 
 
 def retire_abandoned(source_notes: SourceNotes, root: Path) -> None:
@@ -150,39 +155,44 @@ def _changed_code(
     return list({node.address: node for node in symbols or nodes}.values())
 
 
-def _keep(
-    source_notes: SourceNotes,
-    candidate: _Candidate,
-    code: list[Node],
-    listed: set[str],
-    tried: list[Commit],
-) -> None:
+def _note_of(candidate: _Candidate, tried: Sequence[Commit]) -> Note:
     commit = candidate.commit
     title, text = _wording(commit, tried)
-    tag = f"commit:{commit.sha[:7]}"
-    # A rebase or a cherry-pick gives a commit a new id, but keeps its subject and its time.
+    return Note(
+        title=title,
+        description=shorten(text, _LONGEST_BODY) or title,
+        type=candidate.meaning.type,
+        confidence=CONFIDENCE,
+        tags=("git-commit", _tag_of(commit)),
+        evidence=f"commit:{commit.sha}",
+        source="commit",
+        source_key=commit.sha,
+        created_at=commit.time,
+    )
+
+
+def _tag_of(commit: Commit) -> str:
+    return f"commit:{commit.sha[:7]}"
+
+
+def _take_over_twin(
+    source_notes: SourceNotes, commit: Commit, note: Note, listed: set[str]
+) -> bool:
+    """False if the same change has a note under another commit that is still there.
+
+    A rebase or a cherry-pick gives a commit a new id, but keeps its subject and its time.
+    """
+    titles = (" ".join(each.split()).casefold() for each in (note.title, commit.subject))
     same = (
         "source = 'commit' AND folded_title IN (?, ?) AND (created_at = ? OR instr(tags, ?))",
-        (*(" ".join(t.split()).casefold() for t in (title, commit.subject)), commit.time, tag),
+        (*titles, commit.time, _tag_of(commit)),
     )
-    with source_notes.notes.db.transaction():
-        twins = source_notes.notes.where(*same) + source_notes.notes.forgotten(*same)
-        if twins and all(twin.source_key != commit.sha for twin in twins):
-            if twins[0].source_key in listed:
-                return
-            source_notes.rekey(twins[0], commit.sha)
-        note = Note(
-            title=title,
-            description=shorten(text, _LONGEST_BODY) or title,
-            type=candidate.meaning.type,
-            confidence=CONFIDENCE,
-            tags=("git-commit", tag),
-            evidence=f"commit:{commit.sha}",
-            source="commit",
-            source_key=commit.sha,
-            created_at=commit.time,
-        )
-        source_notes.keep(note, code)
+    twins = source_notes.notes.where(*same) + source_notes.notes.forgotten(*same)
+    if twins and all(twin.source_key != commit.sha for twin in twins):
+        if twins[0].source_key in listed:
+            return False
+        source_notes.rekey(twins[0], commit.sha)
+    return True
 
 
 def _wording(commit: Commit, tried: Sequence[Commit]) -> tuple[str, str]:
