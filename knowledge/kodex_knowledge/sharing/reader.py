@@ -35,6 +35,10 @@ if TYPE_CHECKING:
 
 Records = Mapping[str, list[str]]  # paths by uuid
 
+_BATCH = 500
+# A writer that waits for SQLite's lock tries again at least this often.
+_TURN_SECONDS = 0.1
+
 
 class _Loaded(NamedTuple):
     file: NoteFile
@@ -50,31 +54,35 @@ class Reader:
 
     def read_changes(self, *, with_baseline: bool) -> None:
         """Files are read, and git is asked, before the store is locked."""
-        while any(changes := self._changed_files()):
+        while any(changes := self._changed_files(ledger := self._ledger.select())):
             stamps, gone = changes
             # A copy of a file was refused for its uuid, which may now be free.
             retried = self._ledger.problems().keys() - gone if gone else set()
-            confirmations, head = self._folder.confirmations(), self._head()
-            loaded = self._load(sorted({*stamps, *retried}), gone, confirmations, with_baseline)
-            with self._db.transaction():
-                if (self._changed_files(), self._folder.confirmations()) != (
-                    changes,
-                    confirmations,
-                ):
-                    continue
-                for path in gone:
-                    self._ledger.drop(path)
-                for path, content in loaded.items():
-                    self._store(path, content, stamps.get(path), confirmations, head)
-                self._put_away_notes_without_a_file()
-                self._notes.store.next_revision()
-                return
+            records, head = self._folder.confirmations(), self._head()
+            loaded = self._load(sorted({*stamps, *retried}), gone, records, with_baseline)
+            if (self._changed_files(ledger), self._folder.confirmations()) != (changes, records):
+                continue
+            batches = _in_batches(loaded, ledger)
+            for batch in batches:
+                with self._db.transaction():
+                    if self._ledger.select() != ledger:
+                        break  # someone else has read or written files meanwhile
+                    for path in gone if batch is batches[-1] else ():
+                        self._ledger.drop(path)
+                    for path in batch:
+                        self._store(path, loaded[path], stamps.get(path), records, head)
+                    self._notes.store.next_revision()
+                    if batch is batches[-1]:
+                        self._put_away_notes_without_a_file()
+                        return
+                    ledger = self._ledger.select()
+                time.sleep(_TURN_SECONDS)
 
-    def _changed_files(self) -> tuple[dict[str, str], set[str]]:
+    def _changed_files(self, ledger: list[Known]) -> tuple[dict[str, str], set[str]]:
         """The stamps of those that differ from the ledger, and the paths of those that are gone."""
         stamps = self._folder.note_stamps()
         confirmations = self._folder.confirmations() if stamps else {}
-        known = {each.path: each for each in self._ledger.select()}
+        known = {each.path: each for each in ledger}
         head = self._head()
         changed = {
             path: stamp
@@ -220,6 +228,21 @@ class Reader:
         condition, bindings = "uuid = ? AND project_id IS NOT NULL", (uuid,)
         found = self._notes.where(condition, bindings) + self._notes.forgotten(condition, bindings)
         return next(iter(found), None)
+
+
+def _in_batches(loaded: Mapping[str, _Loaded | KodexError], ledger: list[Known]) -> list[list[str]]:
+    """The paths for each transaction, so that a large clone does not keep other writers waiting.
+
+    Only new notes go ahead. What moves, changes or goes is in the last, and so is seen all at once.
+    """
+    known = {name for each in ledger for name in (each.path, each.uuid)}
+    new = [
+        path
+        for path, content in loaded.items()
+        if isinstance(content, _Loaded) and known.isdisjoint((path, content.file.note.uuid))
+    ]
+    ahead = [new[end - _BATCH : end] for end in range(_BATCH, len(new), _BATCH)]
+    return [*ahead, sorted(set(loaded).difference(*ahead))]
 
 
 def problems_in(path: str, text: str) -> list[Problem]:

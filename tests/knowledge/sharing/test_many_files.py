@@ -1,10 +1,13 @@
-"""Many hand-written notes are captured in workers. It must make no difference."""
+"""Many notes are captured in workers, and stored in batches. It must make no difference."""
+
+from types import SimpleNamespace
 
 import pytest
 
 from kodex.operations.context import Session
 from kodex_knowledge.anchors import past_workers
 from kodex_knowledge.anchors.early_verdicts import EarlyVerdicts
+from kodex_knowledge.sharing import reader
 
 NAMES = ("charge", "refund", "billing.py:4-5", "limits.py", "ATTEMPTS", "gone", "moved", "same")
 
@@ -48,3 +51,45 @@ def test_an_edit_between_capturing_and_storing_is_seen(noted):
     checkout.refresh()
     note = checkout.notes.find("on-same")
     assert checkout.anchors.reports([note])[note.id][0].state == "changed"
+
+
+def between_batches(monkeypatch, step):
+    monkeypatch.setattr(reader, "_BATCH", 3)
+    monkeypatch.setattr(reader, "time", SimpleNamespace(sleep=step, time=reader.time.time))
+
+
+def test_other_writers_get_a_turn_between_batches(noted, monkeypatch):
+    checkout, seen = Session().checkout(noted.root), []
+
+    def look(_):
+        assert not checkout.store.db.connection.in_transaction
+        seen.append(len(checkout.notes.all_live()))
+
+    between_batches(monkeypatch, look)
+    checkout.refresh()
+    assert [*seen, len(checkout.notes.all_live())] == [3, 6, 8]
+
+
+def test_an_edit_between_batches_is_not_undone(noted, monkeypatch):
+    checkout, edited = Session().checkout(noted.root), []
+
+    def edit(_):
+        if not edited:
+            edited.append(True)
+            noted.call("update_knowledge", uuid="on-same", description="Newer words.")
+
+    between_batches(monkeypatch, edit)
+    checkout.refresh()
+    assert len(checkout.notes.all_live()) == len(NAMES)
+    assert checkout.notes.find("on-same").description == "Newer words."
+
+
+def test_a_note_that_moves_among_new_ones_is_never_hidden(noted, monkeypatch):
+    uuid, checkout = noted.learn("Stays", "charge", shared=True), noted.checkout()
+    note = checkout.notes.find(uuid)
+    (noted.root / checkout.shared.path_of(note)).rename(noted.root / ".kodex/notes/a.md")
+    noted.write_all({f".kodex/notes/new{number}.md": f"# New {number}" for number in range(7)})
+    between_batches(monkeypatch, lambda _: checkout.notes.find(uuid))
+    checkout.refresh()
+    assert checkout.shared.path_of(note) == ".kodex/notes/a.md"
+    assert not any("forgotten_at" in step.earlier for step in checkout.notes.history(note))
