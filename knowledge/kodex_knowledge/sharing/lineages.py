@@ -5,22 +5,24 @@ branches never touch the same lines, and their merge has both records until the 
 """
 
 import json
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kodex_analysis.system.address import Address
 from kodex_knowledge.anchors.anchor import ALLOWED
-from kodex_knowledge.anchors.exchange import DEFAULT_RELATION
+from kodex_knowledge.anchors.exchange import DEFAULT_RELATION, MAX_ANCHORS
 from kodex_knowledge.anchors.merges import merged_versions
 from kodex_knowledge.anchors.verdict import SPAN
 from kodex_knowledge.anchors.versions import ASSUMED, MAX_VERSIONS, NAMED, checked_version
-from kodex_knowledge.sharing.folder import FIRST_RELEASE, Folder
+from kodex_knowledge.sharing.folder import FIRST_RELEASE, Folder, NoteFileError
 from kodex_knowledge.sharing.inline_records import inline_records
 from kodex_knowledge.sharing.note_file import RELATION_KEYS, Listed, NoteFile
 from kodex_knowledge.sharing.record_file import Data, Record, parse_record, short_digest
 
 _OPTIONS = ("relation", "tracked")
+_MAX_RECORDS = 4 * MAX_ANCHORS  # a merge leaves an anchor with one from each branch
 
 
 @dataclass
@@ -75,6 +77,11 @@ def read_lineages(file: NoteFile, texts: Mapping[str, str]) -> list[Lineage]:
 
 
 def read_texts(folder: Folder, paths: Sequence[str] | None) -> dict[str, str]:
+    if paths and len(paths) > _MAX_RECORDS:
+        raise NoteFileError(
+            f"{posixpath.dirname(paths[0])} has {len(paths):,} records; the limit is "
+            f"{_MAX_RECORDS:,}. Delete the older ones."
+        )
     return {path: folder.read(path) for path in paths or ()}
 
 

@@ -44,6 +44,7 @@ _FILE_KEYS = ("file", "files", "path")
 _TOGETHER = "changes_together"
 _KEYS = (*_WORDED_FIELDS, *_ANCHOR_KEYS, *_FILE_KEYS, *RELATION_KEYS, _TOGETHER, "uuid", "links")
 _DEFAULTS = Note(title="")
+_MAX_KEYS = 200
 
 # The first release kept the confirmed code in a block that opens so.
 _CODE_SUMMARY = "<summary>The code as it was confirmed (kodex keeps this)</summary>"
@@ -200,12 +201,14 @@ def _split_body(body: str, first_line: int) -> tuple[str, list[Any]]:
         confirmed = load_yaml(block[2]).get("confirmed")
     except FrontMatterError as error:
         raise damaged from error
-    if not isinstance(confirmed, list):
+    if not isinstance(confirmed, list) or len(confirmed) > MAX_ANCHORS:
         raise damaged
     return f"{body[:start].rstrip()}\n\n{body[block.end() :].strip()}", confirmed
 
 
 def _note_of(path: str, fields: dict[str, Any], prose: str) -> Note:
+    if len(fields) > _MAX_KEYS:
+        raise NoteFileError(f"The front matter has {len(fields):,} keys; the limit is {_MAX_KEYS}.")
     for key in (key for key in fields if key not in _KEYS):
         # Two swapped letters in a short word leave too little in common to count as close.
         swapped = [known for known in _KEYS if sorted(known) == sorted(key)]

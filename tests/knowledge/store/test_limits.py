@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from kodex_analysis.system.errors import UsageError
 from support.project import KODEX
 from support.service import RawClient, processes_in_group, service, wait_until
 
@@ -69,6 +70,39 @@ def test_huge_standard_input_is_refused(project, tmp_path, command):
             preexec_fn=cap_memory,
         )
     assert done.returncode == 2 and "limit" in done.stderr, done.stderr
+
+
+OLD_BLOCK = """\
+<details><summary>The code as it was confirmed (kodex keeps this)</summary>
+
+```yaml
+confirmed:
+{}```
+
+</details>
+"""
+
+
+@pytest.mark.parametrize(
+    ("header", "body", "records", "cause"),
+    [
+        ("".join(f"key{number}: a\n" for number in range(300)), "", 0, "the limit is 200"),
+        ("", OLD_BLOCK.format("- versions: []\n" * 501), 0, "damaged"),
+        ("", "", 2001, "the limit is 2,000"),
+    ],
+    ids=["keys", "old block", "records"],
+)
+def test_a_note_file_with_too_many_parts_is_refused(project, header, body, records, cause):
+    uuid = "11111111-1111-4111-8111-111111111111"
+    project.write(".kodex/notes/a.md", f"---\nuuid: {uuid}\n{header}---\n# Title\n\n{body}")
+    project.write_all({f".kodex/confirmed/{uuid}/{n}.record": b"" for n in range(records)})
+    (found,) = project.call("check_knowledge")["items"]
+    assert cause in found["message"]
+
+
+def test_too_many_names_are_refused_before_any_is_looked_up(project):
+    with pytest.raises(UsageError, match="25,000 places; the limit is 500"):
+        project.learn("Everywhere", *(f"unknown{number}" for number in range(25_000)))
 
 
 def test_a_huge_diff_is_refused(project):
