@@ -1,10 +1,10 @@
 """One folder of one project: its code, its notes, and the anchors between them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from kodex_analysis.index import Index, Progress, UpdateSummary
+from kodex_analysis.system.caching import cached_property
 from kodex_knowledge.notes import Note, Notes
 from kodex_knowledge.store import Store
 from kodex_knowledge.store.projects import Registration

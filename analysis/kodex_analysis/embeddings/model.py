@@ -1,7 +1,7 @@
 """Running a sentence model with onnxruntime."""
 
 import os
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import combinations
 from pathlib import Path
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from kodex_analysis.embeddings.cache import VectorCache
 from kodex_analysis.embeddings.errors import EmbeddingError
 from kodex_analysis.embeddings.files import ModelFiles
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.home import private_folder
 
 Vector = NDArray[np.float32]

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache
 
 from tree_sitter import Node
 
 from kodex_analysis.extraction.nodes import Captures, Match
 from kodex_analysis.extraction.regions import CLASS_KINDS, LOCAL_KINDS, Region
 from kodex_analysis.extraction.syntax import Syntax
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import CALLABLE_KINDS, FIELD, TYPE_KINDS, Symbol
 
 MAX_SIGNATURE_CHARACTERS = 300

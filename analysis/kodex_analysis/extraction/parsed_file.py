@@ -1,7 +1,6 @@
 """One text, parsed."""
 
 from bisect import bisect_left
-from functools import cached_property
 
 from tree_sitter import Tree
 
@@ -12,6 +11,7 @@ from kodex_analysis.extraction.nodes import text
 from kodex_analysis.extraction.outline import Outline
 from kodex_analysis.extraction.registry import Language, language_for
 from kodex_analysis.files.notebooks import NOTEBOOK_SUFFIX, notebook_code
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import CALLABLE_KINDS, FIELD, Symbol
 
 

@@ -3,13 +3,14 @@
 import os
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from kodex_analysis.files.ignore_rules import IgnoreRules
 from kodex_analysis.files.paths import as_git_spells, folders_above, is_within
 from kodex_analysis.git.runner import ask_git, common_git_folder, git_folder
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.home import kodex_home
 from kodex_analysis.system.text import decode_text
 

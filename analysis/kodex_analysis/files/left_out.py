@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 from kodex_analysis.files.paths import folders_above
 from kodex_analysis.git.runner import ask_git, git_folder
+from kodex_analysis.system.caching import cached_property
 
 _SPARSE = "is outside the sparse checkout"
 _SUBMODULE = "is in a submodule that is not checked out"

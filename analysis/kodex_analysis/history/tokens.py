@@ -5,9 +5,10 @@ Patterns do the work, not grammars: one question reads dozens of versions of a f
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from posixpath import splitext
 from typing import NamedTuple
+
+from kodex_analysis.system.caching import cached_property
 
 Position = tuple[int, int]  # a line from 1, and a token on it from 0
 

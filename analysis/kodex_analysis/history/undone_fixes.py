@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from kodex_analysis.git.runner import GitError
@@ -19,6 +19,7 @@ from kodex_analysis.history.lineage import Touch, trace
 from kodex_analysis.history.removals import Removal, removals
 from kodex_analysis.history.repository import OutOfTimeError, Repository
 from kodex_analysis.history.tokens import Edit, Text, edits_between, has_word, words_in
+from kodex_analysis.system.caching import cached_property
 
 _MOST_BLAMES = 6  # for one file
 _LONGEST_EDIT = 120  # lines; a longer one is a rewrite

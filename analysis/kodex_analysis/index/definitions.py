@@ -1,6 +1,5 @@
 """What the identifier under a cursor refers to, or a name as it would be imported."""
 
-import threading
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -18,6 +17,7 @@ from kodex_analysis.resolution.call_targets import call_targets
 from kodex_analysis.resolution.project import Definition, FactCache, File, Project, facts_version
 from kodex_analysis.resolution.referents import fields_meant, named_by
 from kodex_analysis.resolution.resolver import Resolver
+from kodex_analysis.system.caching import Locks
 from kodex_analysis.system.symbols import Node
 
 _ONE_FILE_OF_EACH_LANGUAGE = """
@@ -47,7 +47,7 @@ class _Loaded(NamedTuple):
     resolvers: WeakKeyDictionary[ParsedFile, Resolver]
 
 
-_lock = threading.Lock()
+_locks = Locks()  # an index first, then a parse, which two checkouts may share
 _loaded: WeakKeyDictionary[IndexReader, _Loaded] = WeakKeyDictionary()
 _texts: WeakKeyDictionary[ParsedFile, _Text] = WeakKeyDictionary()
 
@@ -63,7 +63,7 @@ def resolve_at(
     if token is None or token.named_child_count or index.stage < Stage.SYMBOLS:
         return None
     # One snapshot, so that an update in between cannot take a file away.
-    with _lock, index.db.snapshot():
+    with _locks.of(index), _locks.of(parsed), index.db.snapshot():
         resolver, own = _resolver_for(index, parsed)
         definition = _definition_at(resolver, own, token, certain)
         if definition is None or not definition.is_node:
@@ -78,7 +78,7 @@ def field_at(index: IndexReader, parsed: ParsedFile, byte: int) -> Node | None:
     token = parsed.tree.root_node.descendant_for_byte_range(byte, byte)
     if token is None or index.stage < Stage.SYMBOLS:
         return None
-    with _lock, index.db.snapshot():
+    with _locks.of(index), _locks.of(parsed), index.db.snapshot():
         resolver, own = _resolver_for(index, parsed)
         file, number = own.file, _expression_at(own.collector, token)
         if qualifier_of(token) and file.expressions[number][0] != Op.MEMBER:
@@ -93,7 +93,7 @@ def field_at(index: IndexReader, parsed: ParsedFile, byte: int) -> Node | None:
 def resolve_name(index: IndexReader, dotted: str) -> Node | None:
     """Follows aliases, re-exports and inheritance, as in `shop.Stove.heat`."""
     first, *rest = dotted.split(".")
-    with _lock, index.db.snapshot():
+    with _locks.of(index), index.db.snapshot():
         resolver = Resolver(Project(index.db, index.root, _loaded_from(index).facts))
         for file_id in index.db.column(_ONE_FILE_OF_EACH_LANGUAGE) if rest else ():
             file = resolver.project.load(file_id)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 from kodex_analysis.extraction.registry import language_for
@@ -17,6 +16,7 @@ from kodex_analysis.index.reader import IndexReader
 from kodex_analysis.index.stages import Stage
 from kodex_analysis.index.updater import catch_up
 from kodex_analysis.system.address import Address
+from kodex_analysis.system.caching import cached_property
 
 # About half a second of parsing. A name that more code spells is looked up once all is read.
 _MOST_BYTES_FOR_A_NAME = 1_500_000

@@ -1,6 +1,5 @@
 """The edges of a text that the index does not hold: an editor's, or a commit's."""
 
-import threading
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
@@ -10,18 +9,19 @@ from kodex_analysis.index.reader import IndexReader
 from kodex_analysis.resolution.edges import Resolved, resolve_file
 from kodex_analysis.resolution.project import FactCache, File, Project, facts_version
 from kodex_analysis.resolution.resolver import Resolver
+from kodex_analysis.system.caching import Locks
 from kodex_analysis.system.symbols import Node
 
 _NO_FILE = 0
 
-_lock = threading.Lock()
+_locks = Locks()
 _caches: WeakKeyDictionary[IndexReader, tuple[bytes, FactCache]] = WeakKeyDictionary()
 
 
 def resolve_text(index: IndexReader, parsed: ParsedFile) -> tuple[list[Node], Resolved]:
     """Its nodes, the file's last, and its edges. A node that the index lacks has a negative id."""
     extracted = extract(parsed)
-    with _lock, index.db.snapshot():
+    with _locks.of(index), index.db.snapshot():
         nodes, version, known = _nodes(index, parsed), facts_version(index.db), _caches.get(index)
         if known is None or known[0] != version or known[1].is_full:
             known = _caches[index] = version, FactCache()

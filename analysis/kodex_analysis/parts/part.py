@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 
 from kodex_analysis.extraction.depth_limit import ParseRefusedError
+from kodex_analysis.system.caching import cached_property
 
 MAX_DEPTH = 100
 

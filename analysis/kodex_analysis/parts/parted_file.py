@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib import import_module
 
 from kodex_analysis.extraction.depth_limit import ParseRefusedError
 from kodex_analysis.parts.formats import Format, format_of
 from kodex_analysis.parts.part import Part
+from kodex_analysis.system.caching import cached_property
 
 _SUBSCRIPT = re.compile(r"""\[["']?([^\]"']*)["']?\]""")
 _QUOTES = re.compile(r"""["'`]""")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 from array import array
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -13,6 +12,7 @@ from kodex_analysis.extraction.facts import NO_SCOPE, Facts, Key, Packed, Scope,
 from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.resolution.memory import Memory
 from kodex_analysis.resolution.rules import ResolutionRules
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.database import Database
 from kodex_analysis.system.text import decode_text
 

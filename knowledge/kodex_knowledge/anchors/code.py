@@ -1,7 +1,7 @@
 """The code as one reader sees it: the index's texts, under an editor's unsaved ones."""
 
 from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache, partial, wraps
+from functools import lru_cache, partial, wraps
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -10,6 +10,7 @@ from kodex_analysis.extraction.parsed_file import parse_if_code
 from kodex_analysis.index import Index
 from kodex_analysis.renames.excerpts import Excerpt, Excerpts, Position
 from kodex_analysis.renames.matcher import match_symbols, without_counterpart
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import FIELD, Node, Symbol
 from kodex_knowledge.anchors.verdict import Buffers
 

@@ -1,12 +1,13 @@
 """Telling deleted code from code that lives on another branch."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from kodex_analysis.git.blobs import source_at
 from kodex_analysis.git.runner import GitError, git_folder, head_commit, run_git
+from kodex_analysis.system.caching import cached_property
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.kinds.kind import Kind
 from kodex_knowledge.anchors.versions import UNSEEN, Version

@@ -5,9 +5,9 @@ A new kind of finding is a function and a row of `CODES`. Slow imports wait, for
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.prose import first_few
 from kodex_knowledge.anchors.anchor import PROOF
 from kodex_knowledge.anchors.freshness import OVERDUE_DAYS, NoteReport

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from kodex_analysis.extraction.registry import language_for
@@ -13,6 +13,7 @@ from kodex_analysis.graph.links import Link, links_from, links_in_text, links_in
 from kodex_analysis.graph.uses import library_holders
 from kodex_analysis.index import Index
 from kodex_analysis.index.listings import nodes_by_uuid, nodes_labelled
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import FOLDER_KINDS, TYPE_KINDS, Node, innermost
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.verdict import GLOB, LIBRARY, LIBRARY_PREFIX, SPAN

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from kodex_analysis.git.runner import ask_git, run_git
 from kodex_analysis.history.commits import Change
 from kodex_analysis.history.repository import read_changes
 from kodex_analysis.index import Index
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import CALLABLE_KINDS, Node
 from kodex_knowledge.sources.history import log
 from kodex_knowledge.sources.history.past import parse_version, successors

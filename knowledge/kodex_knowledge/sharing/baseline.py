@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from kodex_analysis.git.partial import run_fetching
 from kodex_analysis.git.runner import GitError, git_folder
 from kodex_analysis.history.repository import shallow_boundary
 from kodex_analysis.index import Index
+from kodex_analysis.system.caching import cached_property
 from kodex_knowledge.anchors import Anchors
 from kodex_knowledge.anchors.exchange import DEFAULT_RELATION
 from kodex_knowledge.anchors.past import Question

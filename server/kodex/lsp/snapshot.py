@@ -2,13 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 from lsprotocol.types import Range
 
 from kodex.lsp.text import Text
 from kodex_analysis.extraction import ParsedFile, parse
 from kodex_analysis.extraction.reparse import Splice, reparse
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import Symbol
 
 

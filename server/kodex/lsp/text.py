@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
 from io import BytesIO
 from itertools import accumulate
 
 from lsprotocol.types import Position, Range
+
+from kodex_analysis.system.caching import cached_property
 
 #: For each encoding that a client may count columns in: its codec, and the bytes in one unit.
 ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}

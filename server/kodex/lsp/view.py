@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 from lsprotocol.types import Position, Range
 from rapidfuzz.distance import Levenshtein
@@ -12,6 +12,7 @@ from kodex.lsp.snapshot import Snapshot
 from kodex_analysis.extraction import ParsedFile
 from kodex_analysis.index.parts import parts_of
 from kodex_analysis.parts import PART_KINDS, Part
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import PLACE_KINDS, Symbol
 from kodex_knowledge.anchors.freshness import NoteReport, read_notes
 from kodex_knowledge.anchors.verdict import LIBRARY, SPAN, AnchorReport, Buffers

@@ -4,14 +4,16 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kodex_analysis.index import Index, Progress, UnknownSymbolError
 from kodex_analysis.index.stages import Stage
+from kodex_analysis.system.caching import cached_property
+from kodex_analysis.system.errors import UsageError
 from kodex_analysis.system.home import kodex_home
 from kodex_knowledge.anchors import Target
+from kodex_knowledge.anchors.exchange import MAX_ANCHORS
 from kodex_knowledge.anchors.verdict import Buffers
 from kodex_knowledge.checkout import Checkout
 from kodex_knowledge.notes import Notes
@@ -114,6 +116,10 @@ class Context:
 
     def locate(self, names: Sequence[str]) -> list[Target]:
         """The code that each name means, in the caller's buffers or on disk."""
+        if len(names) > MAX_ANCHORS:
+            raise UsageError(
+                f"That names {len(names):,} places; the limit is {MAX_ANCHORS}. Use a glob."
+            )
         self.check_readable(names)
         return [self.checkout.anchors.locate(name, self.buffers) for name in names]
 

@@ -5,7 +5,7 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -13,6 +13,7 @@ from kodex.operations import tools
 from kodex.operations.context import Context
 from kodex.operations.parameters import PROJECT_DIR, Parameter, parameters_of
 from kodex_analysis.index.stages import Stage
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.errors import UsageError
 
 #: A schema, or any tool's result on its way out. Each tool declares its own as a TypedDict.

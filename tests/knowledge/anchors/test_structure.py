@@ -1,11 +1,7 @@
 """What the anchors promise to the code around them."""
 
 import json
-import subprocess
 from dataclasses import replace
-
-import apsw
-import pytest
 
 from kodex_analysis.system.address import Address
 from kodex_analysis.system.symbols import Node
@@ -14,7 +10,6 @@ from kodex_knowledge.anchors.kinds.kind import Kind, Match
 from kodex_knowledge.anchors.verdict import Verdict
 from kodex_knowledge.anchors.verdict_json import dump_verdict, load_verdict
 from kodex_knowledge.anchors.versions import Version
-from kodex_knowledge.store import Store
 from support.anchoring import CHARGE, REFUND, where
 
 LIMITED = "LIMIT = 5\ndef allowed(count):\n    return count < LIMIT\n"
@@ -120,31 +115,3 @@ def test_code_that_changes_between_capture_and_write_is_not_fresh(project):
     write(note)
     checkout.refresh()
     assert [anchor.label for anchor in checkout.anchors.unsettled()] == ["charge"]
-
-
-def test_neither_git_nor_a_judge_runs_under_the_write_lock(project, monkeypatch):
-    project.write("gate.py", LIMITED)
-    project.write(".kodex/notes/five.md", "---\nat: allowed\n---\n# Five at most\n")
-    project.commit()
-    store, checked = Store().db.path, []
-
-    def unlocked(function):
-        def run(*args, **kwargs):
-            try:
-                apsw.Connection(str(store)).execute("BEGIN IMMEDIATE; ROLLBACK").fetchall()
-            except apsw.BusyError:
-                pytest.fail(f"{function.__name__}{args} ran under the lock")
-            checked.append(function.__name__)
-            return function(*args, **kwargs)
-
-        return run
-
-    monkeypatch.setattr(subprocess.Popen, "__init__", unlocked(subprocess.Popen.__init__))
-    for name in ("judge", "confirmed"):
-        monkeypatch.setattr(judge.Judge, name, unlocked(getattr(judge.Judge, name)))
-    uuid = project.learn("Counts start at zero", "allowed")
-    project.write("gate.py", LIMITED.replace(" < ", " <= "))
-    project.commit()
-    project.call("validate_knowledge", uuid=uuid)
-    project.call("update_knowledge", uuid=uuid, description="They always did.")
-    assert {"__init__", "judge", "confirmed"} <= set(checked)

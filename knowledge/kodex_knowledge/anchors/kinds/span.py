@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.index import UnknownSymbolError
 from kodex_analysis.index.lookup import relative_path
 from kodex_analysis.system.address import Address, lines_label
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.copies import replace
 from kodex_analysis.system.errors import KodexError
 from kodex_analysis.system.symbols import CALLABLE_KINDS, FIELD, Node, innermost

@@ -1,13 +1,13 @@
 """Anchors on functions, types and constants."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 
 from kodex_analysis.equivalence.companions import companions
 from kodex_analysis.index.lookup import relative_path
 from kodex_analysis.renames.likeness import sketch_of
 from kodex_analysis.renames.matcher import pick_overload
 from kodex_analysis.system.address import AT_LINE, Address
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.copies import replace
 from kodex_analysis.system.errors import KodexError
 from kodex_analysis.system.symbols import CALLABLE_KINDS, FIELD, Node, innermost

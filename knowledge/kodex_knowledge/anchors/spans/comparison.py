@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from textwrap import dedent
 
 from rapidfuzz.distance import LCSseq
@@ -11,6 +10,7 @@ from kodex_analysis.equivalence.companions import Companion
 from kodex_analysis.equivalence.statements import statements_shape
 from kodex_analysis.parts import format_of
 from kodex_analysis.renames.excerpts import Excerpt, Excerpts
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import Symbol
 from kodex_knowledge.anchors.anchor import Anchor
 from kodex_knowledge.anchors.code import Code, Definition

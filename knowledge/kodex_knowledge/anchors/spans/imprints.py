@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from kodex_analysis.system.address import Address
+from kodex_analysis.system.caching import cached_property
 from kodex_knowledge.anchors.spans.texts import Region, Span, Unit, words_in
 from kodex_knowledge.anchors.versions import Version
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import accumulate, islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -24,6 +24,7 @@ from kodex_analysis.equivalence.statements import (
 from kodex_analysis.index.parts import parts_of
 from kodex_analysis.parts import PartedFile
 from kodex_analysis.renames.excerpts import Excerpts
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import CALLABLE_KINDS, FIELD
 
 # Brackets, commas and quotes are left out: any two statements have those in common.

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from kodex_analysis.equivalence.companions import Companion, companions, texts
 from kodex_analysis.equivalence.declared_types import comparable_types
 from kodex_analysis.equivalence.shapes import hints_only_refined, shape_of, value_of
 from kodex_analysis.renames.excerpts import Excerpt
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.copies import replace
 from kodex_analysis.system.symbols import FIELD
 from kodex_knowledge.anchors.anchor import Anchor

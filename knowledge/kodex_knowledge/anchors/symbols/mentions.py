@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import cached_property
 
 import tree_sitter
 
@@ -12,6 +11,7 @@ from kodex_analysis.equivalence.qualifiers import SELF_WORDS, Qualifier, qualifi
 from kodex_analysis.equivalence.rules import rules_of
 from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.renames.sketches import name_words
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.symbols import FIELD, PLACE_KINDS, TYPE_KINDS, Node
 from kodex_knowledge.anchors.code import Code, Definition
 

@@ -4,9 +4,9 @@ import json
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 from zlib import crc32
 
+from kodex_analysis.system.caching import cached_property
 from kodex_analysis.system.home import kodex_home, private_folder
 from kodex_analysis.system.locks import holding
 
