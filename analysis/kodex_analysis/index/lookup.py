@@ -53,12 +53,22 @@ def lookup(index: IndexReader, name: str) -> Node:
 
     if problem := reading_problem(path, index.source(path)):
         raise UnknownSymbolError(f"{shown} cannot be found, as {problem}.")
+    if AT_LINE.fullmatch(name) and not matches(index, path):
+        name = path  # its lines are beside the point
     close = similar_parts(index, path, Address.parse(name).name) or parts_anywhere(index, name)
     close = close or [node for node, _ in similar_nodes(index, name, limit=5)]
+    if name == path and _is_file_name(path):
+        hint = " Did you mean:" * bool(close)
+        raise UnknownSymbolError(f"There is no file {path[:200]} in this project.{hint}", close)
     hint = "Did you mean:" if close else "Name it as path::Class.method or path:LINE."
     if "::" in name and "." in path and not matches(index, path):
         hint = f"There is no file {path[:200]}. {hint}"
     raise UnknownSymbolError(f"Nothing in this project is named {shown}. {hint}", close)
+
+
+def _is_file_name(path: str) -> bool:
+    """Not `Cart.total`, which has a suffix too."""
+    return bool(posixpath.splitext(path)[1]) and ("/" in path or language_for(path) is not None)
 
 
 def matches(index: IndexReader, name: str) -> list[Node]:

@@ -12,6 +12,8 @@ import pytest
         (["install"], "as in `kodex install claude`. One of: claude, cursor"),
         (["learn", "Never retry", "billing.py"], "the code after --at"),
         (["learn", "Never retry", "--at", "pay.py::charge"], "There is no file pay.py"),
+        (["why", "nope.go:3"], "There is no file nope.go in this project."),
+        (["why", "biling.py:3-5"], "There is no file biling.py in this project. Did you mean:"),
         (["add", "Never retry"], "use `kodex learn`"),
         (["show", "never retry"], "use `kodex recall`"),
     ],
@@ -19,6 +21,19 @@ import pytest
 def test_a_wrong_guess_is_answered_with_the_right_command(shop, words, told):
     done = shop.cli(*words, status=None)
     assert done.returncode and told in done.stderr
+
+
+@pytest.mark.parametrize("command", ["share", "review --confirm", "validate", "edit"])
+def test_code_in_place_of_a_note_lists_its_notes(shop, command):
+    def told(name):
+        return shop.cli(*command.split(), name, status=1).stderr
+
+    shop.write("tax.py", "def gross(): ...\ndef net(): ...\n")
+    note = shop.learn("Tax is on the total", "gross")
+    for place in ("gross", "tax.py"):
+        assert f"Name one of its notes:\n  {note[:8]}  Tax is on the total" in told(place)
+    assert "has no notes" in told("net")
+    assert "No note here" in told("deadbeef")
 
 
 def test_a_note_without_code_says_so_and_can_be_tied_later(shop):

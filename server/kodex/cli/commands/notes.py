@@ -3,7 +3,7 @@
 import re
 import shlex
 import sys
-from contextlib import suppress
+from functools import partial
 
 import click
 
@@ -15,6 +15,7 @@ from kodex.cli.output import counted, json_option, print_json, print_result, say
 from kodex.operations.context import Context
 from kodex.operations.drafts import draft_of
 from kodex.operations.early import in_haste, marked
+from kodex.operations.note_lookup import find_note
 from kodex.operations.replies import Page
 from kodex.operations.shapes import NoteJson
 from kodex.operations.tools import notes as tools
@@ -230,17 +231,7 @@ def _notes_on(context: Context, name: str, no_note: UnknownNoteError) -> Page[No
 
 
 def _uuid_of(context: Context, reference: str) -> str:
-    """`show` takes code as well, so people try that here. Which note they mean is not guessed."""
-    try:
-        return context.notes.find(reference).uuid
-    except UnknownNoteError as no_note:
-        notes = []
-        with suppress(KodexError):
-            notes = tools.notes_for(context, from_working_folder(context, reference))["items"]
-        if not notes:
-            raise
-        listed = "".join(f"\n  {short_id(note)}  {note['title']}" for note in notes)
-        raise KodexError(f"{reference} is code. Name one of its notes:{listed}") from no_note
+    return find_note(context, reference, partial(from_working_folder, context)).uuid
 
 
 @click.command("edit")

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
 
 from kodex.operations.context import Context
+from kodex.operations.note_lookup import find_note, note_ids_for
 from kodex.operations.parameters import Offset
 from kodex.operations.registry import operation
 from kodex.operations.replies import Batch, Page, page, run_each
@@ -19,15 +20,10 @@ from kodex.operations.tools.learn import (
     Together,
     add_rule,
 )
-from kodex_analysis.files.paths import folder_of
-from kodex_analysis.index import UnknownSymbolError
-from kodex_analysis.index.lookup import relative_path
 from kodex_analysis.index.stages import Stage
-from kodex_analysis.system.address import Address
 from kodex_analysis.system.errors import KodexError, UsageError
-from kodex_analysis.system.symbols import PLACE_KINDS, Node
 from kodex_knowledge.anchors.anchor import PROOF
-from kodex_knowledge.anchors.verdict import PATTERN_KINDS, SPAN, AnchorReport
+from kodex_knowledge.anchors.verdict import AnchorReport
 from kodex_knowledge.lifecycle import transitions, trash
 from kodex_knowledge.lifecycle.proofs import checked_proofs, prepare_proofs
 from kodex_knowledge.lifecycle.rules import check_rule, prepare_allowed
@@ -82,63 +78,10 @@ def notes_for(
 
     Read them before editing it. A `changed` or `missing` anchor means the note may be wrong.
     """
-    own, around = _note_ids_for(context, target)
+    own, around = note_ids_for(context, target)
     notes = context.notes.by_ids([*own, *around]).values()
     ranked = sorted(notes, key=lambda note: (not note.deliberate, note.id not in own, rank(note)))
     return page(ranked, lambda shown: notes_json(context, shown), offset, _NOTES_PER_PAGE)
-
-
-def _note_ids_for(context: Context, target: str) -> tuple[set[int], list[int]]:
-    """Those on the target, and those of the folders and globs that cover it."""
-    around = context.checkout.anchors.note_ids_around
-    context.check_readable([target])
-    try:
-        node = context.checkout.anchors.locate(target)
-    except UnknownSymbolError:
-        if context.index.matches(target):  # it is ambiguous
-            raise
-        own = _note_ids_by_former_name(context, target)
-        # A file that is about to be written has its folder's notes already.
-        path = relative_path(context.index.root, target)
-        is_new_file = "/" in path and ":" not in path and context.index.place(folder_of(path))
-        above = around(path) if is_new_file else []
-        if not own and not above:
-            raise
-        return set(own), above
-    return set(_note_ids_within(context, node)), [] if node.kind in PATTERN_KINDS else around(
-        node.source_file
-    )
-
-
-def _note_ids_by_former_name(context: Context, target: str) -> list[int]:
-    """Code that has been renamed, moved or deleted is still asked for by the name it had."""
-    successors = context.index.successors(target)
-    followed = [id_ for node in successors for id_ in _note_ids_within(context, node)]
-    return followed + [
-        anchor.note_id
-        for anchor in context.checkout.anchors.unsettled()
-        if anchor.state == "missing"
-        and (
-            anchor.answers_to(target)
-            or target in (anchor.source_file, str(Address(anchor.source_file, anchor.label)))
-        )
-    ]
-
-
-def _note_ids_within(context: Context, node: Node) -> list[int]:
-    index, anchors = context.index, context.checkout.anchors
-    if node.kind in (SPAN, *PATTERN_KINDS):
-        return anchors.note_ids_at(node)
-    if node.kind in PLACE_KINDS:
-        return anchors.note_ids_under(node.source_file)
-    inside = f"{node.qualified_name}."
-    members = [n for n in index.nodes_in(node.source_file) if n.qualified_name.startswith(inside)]
-    if not node.id:
-        from kodex_analysis.index.parts import parts_inside
-
-        members = parts_inside(index, node, deep=True)
-    found = anchors.note_ids_on([member.uuid for member in (node, *members)])
-    return [note_id for note_ids in found.values() for note_id in note_ids]
 
 
 @operation(writes=True)
@@ -212,7 +155,7 @@ def validate_knowledge(
     """Confirm that a note holds for the code as it is now. Read its diff first."""
     notes = context.notes
     confirmed = transitions.validate(
-        notes, context.checkout_if_any, notes.find(uuid), context.buffers, note
+        notes, context.checkout_if_any, find_note(context, uuid), context.buffers, note
     )
     return _outcome(context, "validated", confirmed)
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict, cast
 
 from kodex.operations.context import Context
+from kodex.operations.note_lookup import find_note
 from kodex.operations.parameters import Count, Offset
 from kodex.operations.registry import operation
 from kodex.operations.replies import PAGE_SIZE, Batch, Page, compact, page, run_each
@@ -58,7 +59,7 @@ def share_knowledge(context: Context, uuids: list[str]) -> Batch[Shared]:
     checkout = context.checkout
 
     def share(reference: str) -> Shared:
-        note = checkout.shared.share(checkout.notes.find(reference))
+        note = checkout.shared.share(find_note(context, reference))
         return {"uuid": note.uuid, "title": note.title, **file_json(checkout, note)}
 
     return run_each("shared", uuids, share)

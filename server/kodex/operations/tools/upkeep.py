@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any, NotRequired, TypedDict
 
 from kodex.operations.context import Context
+from kodex.operations.note_lookup import find_note
 from kodex.operations.parameters import Offset
 from kodex.operations.registry import operation
 from kodex.operations.replies import Batch, Page, compact, page, run_each
@@ -150,7 +151,7 @@ def _checked(decision: dict[str, Any]) -> dict[str, str]:
 
 def _settle(context: Context, uuid: str, action: str, reason: str = "", **given: Any) -> Settled:
     checkout, buffers = context.checkout, context.buffers
-    note = checkout.notes.find(uuid)
+    note = find_note(context, uuid)
     if action == "retire":
         transitions.retire(checkout.notes, note, reason)
     elif action == "dismiss":
