@@ -207,6 +207,18 @@ def test_both_hovers_show_once_beside_the_languages_own_server(neovim):
     assert "encoding" not in neovim.lua("return vim.fn.execute('messages')")
 
 
+def test_the_note_at_the_cursor_moves_though_another_is_lost(project, neovim):
+    project.write("tax.py", "def gross(net):\n    return net * 1.2\n")
+    lost = project.learn("Tax is on the total", "gross")
+    here = project.learn("Fees come off last", "Ledger.total")
+    project.write("tax.py", "RATE = 1\n")
+
+    neovim.lua(OPEN)
+    neovim.lua("go_to('amounts'); kodex('reanchor Ledger.clear', 'Fees come off last')")
+    assert project.anchor(here)["label"] == "clear"
+    assert project.anchor(lost)["state"] == "missing"
+
+
 def test_a_lost_note_moves_to_the_successor_that_is_picked(project, neovim):
     body = "    total = sum(line.price for line in lines)\n    tax = total * rate\n"
     project.write("tax.py", f"def gross(lines, rate):\n{body}    return total + tax\n")

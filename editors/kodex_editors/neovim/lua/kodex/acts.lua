@@ -144,9 +144,6 @@ end
 
 --- A lost note's code may now be in another file, so any in the project is offered.
 local function with_lost_note(server, on_note)
-  if vim.bo.buftype == "quickfix" then
-    return with_note(server, on_note)
-  end
   server:list("get_review_queue", {}, function(items)
     local lost = vim.tbl_filter(function(item)
       return vim.iter(item.anchors):any(function(anchor)
@@ -166,9 +163,26 @@ local function with_lost_note(server, on_note)
   end)
 end
 
+--- With no place typed, the cursor may be on the code that a lost note is to move to.
+local function with_moving_note(server, has_place, on_note)
+  if vim.bo.buftype == "quickfix" then
+    return with_note(server, on_note)
+  end
+  server:marks(function(marks)
+    local is_at_cursor = vim.iter(servers.on_line(marks, "extent")):any(function(mark)
+      return has_place or mark.condition == "missing"
+    end)
+    if is_at_cursor then
+      with_note(server, on_note, true)
+    else
+      with_lost_note(server, on_note)
+    end
+  end)
+end
+
 --- A note from a list may have lost several anchors, and they move one at a time.
-local function with_moving_anchor(server, on_anchor)
-  with_lost_note(server, function(note, mark)
+local function with_moving_anchor(server, has_place, on_anchor)
+  with_moving_note(server, has_place, function(note, mark)
     if mark.anchor then
       return on_anchor(note, mark, mark.anchor)
     end
@@ -192,7 +206,7 @@ end
 
 function M.reanchor(server, target, call)
   local here = vim.lsp.buf_is_attached(0, server.client.id) and server:selection(call)
-  with_moving_anchor(server, function(note, mark, anchor)
+  with_moving_anchor(server, target ~= "", function(note, mark, anchor)
     local asked = { uuid = note.uuid, anchor = anchor }
     local function move(place)
       local done = saying(("“%s” is now on %s."):format(mark.title, place))
