@@ -49,6 +49,7 @@ def test_the_packed_extension_in_a_real_editor(project, home, tmp_path, monkeypa
     assert "credit" in project.read("billing.py")
     assert project.anchor(note)["state"] == "changed"
     assert on_lines["description"] == "Auditors ask."
+    assert "A credit is recorded too" in on_lines["evidence"]
     assert [(a["label"], a["state"]) for a in on_lines["anchors"]] == [
         ("lines 6-7 of charge", "fresh")
     ]

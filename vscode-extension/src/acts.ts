@@ -4,7 +4,7 @@ import type { Pages } from "./pages";
 import { pickPlace } from "./places";
 import { type Argument, type Server, messageOf } from "./server";
 import { type Mark, type Note, type Outcome, isStale } from "./shapes";
-import type { Threads } from "./threads";
+import { type Threads, argumentFor, captionOf } from "./threads";
 
 /** What a command was invoked on. From the palette it is nothing. */
 type Source = NoteItem | vscode.CommentThread | { thread: vscode.CommentThread } | undefined;
@@ -13,6 +13,8 @@ interface Act {
   label: string;
   run: (note: Argument) => Promise<unknown>;
   suits?: (note: Note) => boolean;
+  /** Of the notes at the cursor, it is meant for those whose code changed or went. */
+  prefersStale?: boolean;
 }
 
 const hasChanged = (note: Note) => note.anchors.some(isStale);
@@ -24,23 +26,21 @@ export class Acts {
       label: "$(diff) Compare with Confirmed Code",
       run: (note) => this.pages.showDiff(note),
       suits: hasChanged,
+      prefersStale: true,
     },
-    confirm: {
-      label: "$(check) Confirm",
-      run: (note) => this.server.execute("kodex.validate", note),
-      suits: hasChanged,
-    },
-    confirmWithReason: {
-      label: "$(check-all) Confirm with a Reason…",
-      run: (note) => this.confirmWithReason(note),
-    },
+    confirm: { label: "$(check) Confirm…", run: (note) => this.confirm(note), prefersStale: true },
     dismiss: {
       label: "$(bell-slash) Dismiss",
       run: (note) => this.call("complete_review", note),
       suits: hasChanged,
+      prefersStale: true,
     },
     edit: { label: "$(edit) Edit", run: (note) => this.server.execute("kodex.edit", note) },
-    reanchor: { label: "$(link) Re-anchor…", run: (note) => this.reanchor(note) },
+    reanchor: {
+      label: "$(link) Re-anchor…",
+      run: (note) => this.reanchor(note),
+      prefersStale: true,
+    },
     prove: { label: "$(beaker) Add a Proving Test…", run: (note) => this.prove(note) },
     rule: { label: "$(law) Add a Rule…", run: (note) => this.addRule(note) },
     share: {
@@ -61,16 +61,33 @@ export class Acts {
   commands(): Record<string, (source: Source) => Promise<void>> {
     const more: Act = { label: "", run: (note) => this.offer(note) };
     return Object.fromEntries(
-      Object.entries({ ...this.byName, more }).map(([name, { run }]) => [
+      Object.entries({ ...this.byName, more }).map(([name, { run, prefersStale = false }]) => [
         `kodex.item.${name}`,
         async (source: Source) => {
-          const note = await this.noteOf(source);
+          const note = await this.noteOf(source, prefersStale);
           if (note) {
             await run(note);
           }
         },
       ]),
     );
+  }
+
+  /** A reason that is refused stays in its box, to be mended. */
+  async confirm(note: Argument, refused?: { reason: string; message: string }): Promise<void> {
+    const { title } = await this.call<Note>("get_knowledge", note);
+    const reason = await vscode.window.showInputBox({
+      title: `Confirm “${title}”`,
+      prompt: refused ? unlinked(refused.message) : "How do you know that it still holds?",
+      placeHolder: "A reason, if you like",
+      value: refused?.reason,
+      ignoreFocusOut: true,
+    });
+    if (reason !== undefined) {
+      await this.server
+        .execute("kodex.validate", { ...note, note: reason })
+        .catch((error: unknown) => this.confirm(note, { reason, message: messageOf(error) }));
+    }
   }
 
   async retire(note: Argument): Promise<void> {
@@ -96,17 +113,6 @@ export class Acts {
         await vscode.window.showTextDocument(vscode.Uri.joinPath(root, path));
       }
     });
-  }
-
-  private async confirmWithReason(note: Argument): Promise<void> {
-    const reason = await vscode.window.showInputBox({
-      title: "Confirm the Note",
-      prompt: "How do you know that it still holds?",
-      ignoreFocusOut: true,
-    });
-    if (reason !== undefined) {
-      await this.server.execute("kodex.validate", { ...note, note: reason });
-    }
   }
 
   private async reanchor(note: Argument): Promise<void> {
@@ -187,37 +193,43 @@ export class Acts {
     return (await this.server.call<Result>(tool, { uuid, ...more }, { uri })).result;
   }
 
-  private async noteOf(source: Source): Promise<Argument | undefined> {
+  private async noteOf(source: Source, prefersStale: boolean): Promise<Argument | undefined> {
     if (source instanceof NoteItem) {
       return source.argument;
     }
     const thread = source && "thread" in source ? source.thread : source;
     const uri = thread?.uri ?? vscode.window.activeTextEditor?.document.uri;
-    const mark = thread ? this.threads.markOf(thread) : await this.pickMark();
-    return mark && { uuid: mark.uuid, uri: uri?.toString(), anchor: mark.anchor };
+    const mark = thread ? this.threads.markOf(thread) : await this.pickMark(prefersStale);
+    return mark && argumentFor(mark, uri);
   }
 
   /** The note at the cursor; if there are several or none, the user chooses. */
-  private async pickMark(): Promise<Mark | undefined> {
+  private async pickMark(prefersStale: boolean): Promise<Mark | undefined> {
     const editor = vscode.window.activeTextEditor;
     if (editor) {
       await this.threads.refresh(editor.document);
     }
     const all = editor ? this.threads.marksIn(editor.document.uri) : [];
     const line = editor?.selection.active.line ?? 0;
-    const here = all.filter(({ extent }) => extent.start.line <= line && line <= extent.end.line);
+    const around = all.filter(({ extent }) => extent.start.line <= line && line <= extent.end.line);
+    const stale = around.filter(({ condition }) => !["fresh", "unchecked"].includes(condition));
+    const here = prefersStale && stale.length ? stale : around;
     if (!all.length) {
       tell("This file has no notes.");
     }
     if (here.length === 1 || !all.length) {
       return here[0];
     }
-    const choices = (here.length ? here : all).map((mark) => ({
-      mark,
-      label: mark.title,
-      description: mark.label,
-    }));
-    return (await vscode.window.showQuickPick(choices, { title: "Which note?" }))?.mark;
+    const length = ({ extent }: Mark) => extent.end.line - extent.start.line;
+    const choices = (here.length ? here.sort((a, b) => length(a) - length(b)) : all).map(
+      (mark) => ({
+        mark,
+        label: mark.title,
+        description: captionOf(mark),
+      }),
+    );
+    const options = { title: "Which note?", matchOnDescription: true };
+    return (await vscode.window.showQuickPick(choices, options))?.mark;
   }
 }
 

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
 import { messageOf, type Argument, type Server } from "./server";
 import type { Note, Outcome, Subject } from "./shapes";
-import type { Threads } from "./threads";
+import { type Threads, argumentFor } from "./threads";
 import type { Unsent } from "./unsent";
 
 const GUIDE = "Title first, then Markdown.";
@@ -139,7 +139,8 @@ export class NoteBox {
   }
 
   private noteOf({ thread }: vscode.CommentReply): Argument {
-    return { uuid: this.threads.markOf(thread)?.uuid, uri: thread.uri.toString() };
+    const mark = this.threads.markOf(thread);
+    return mark ? argumentFor(mark, thread.uri) : { uri: thread.uri.toString() };
   }
 
   /** A box on one line is about the definition or key that starts there; else about its lines. */

@@ -24,6 +24,11 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const why = (where: Argument) => pages.showMarkdown("kodex.why", "Why", where);
   server.overrides
     .set("kodex.learn", (where) => box.open(where))
+    .set("kodex.validate", (note) =>
+      "other_uuid" in note || "note" in note
+        ? server.execute("kodex.validate", note)
+        : acts.confirm(note),
+    )
     .set("kodex.markObsolete", (argument) => acts.retire(argument))
     .set("kodex.showDiff", (argument) => pages.showDiff(argument))
     .set("kodex.showNotes", async (where) => {

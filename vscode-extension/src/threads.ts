@@ -130,11 +130,20 @@ export class Threads implements vscode.Disposable {
   }
 }
 
-function describe(thread: vscode.CommentThread, mark: Mark): void {
-  thread.comments = [said(mark)];
-  thread.label = [`Note ${mark.proves ? "proved by" : "on"} ${mark.label}`, REMARKS[mark.condition]]
+/** The position lets a finished symbol be confirmed while another is half-typed. */
+export function argumentFor({ uuid, anchor, range }: Mark, uri?: vscode.Uri): Argument {
+  return { uuid, anchor, uri: uri?.toString(), position: range.start };
+}
+
+export function captionOf({ proves, label, condition }: Mark): string {
+  return [`${proves ? "proved by" : "on"} ${label}`, REMARKS[condition]]
     .filter(Boolean)
     .join(" · ");
+}
+
+function describe(thread: vscode.CommentThread, mark: Mark): void {
+  thread.comments = [said(mark)];
+  thread.label = `Note ${captionOf(mark)}`;
   thread.contextValue = mark.condition;
   const isAlarm = mark.condition === "changed" || mark.condition === "missing";
   thread.state = vscode.CommentThreadState[isAlarm ? "Unresolved" : "Resolved"];

@@ -82,8 +82,21 @@ async function walk(page, photograph) {
   await photograph("hover");
   await keys.press("Escape");
   await row("changed · charge:6-7").hover();
-  await row("changed · charge:6-7").getByLabel("Confirm", { exact: true }).click();
+  await row("changed · charge:6-7").getByLabel("Confirm Note").click();
+  await shown(".quick-input-title", "Confirm “Record each debit”");
+  await keys.insertText("A credit is recorded too");
+  await keys.press("Enter");
   await status("1 to review");
+
+  // Of two notes at the cursor the nearer comes first, and Confirm means the one that is stale.
+  await goTo(6, 20);
+  await run("kodex: Edit Note");
+  await shown(".quick-input-list .monaco-list-row.focused", /Record each debit.*on lines 6-7/);
+  await shown(".quick-input-list .monaco-list-row", /on charge · changed/);
+  await keys.press("Escape");
+  await run("kodex: Confirm Note");
+  await shown(".quick-input-title", /Confirm “(?!Record)/);
+  await keys.press("Escape");
   await goTo(4, 6);
   await save();
   await run("kodex: Dismiss");
@@ -112,6 +125,16 @@ async function walk(page, photograph) {
   await page.getByPlaceholder("Search the notes").waitFor();
   await pick("auditors", "Record each debit");
   await status("Ln 6,");
+
+  // A note that is refused goes to a draft with all its text.
+  await goTo(1);
+  await run("kodex: Add Note");
+  await write("", `${"Too long a title. ".repeat(30)}\n\nWorth keeping.`);
+  await press("Save Note");
+  await toast("Your text is in a draft").waitFor();
+  await shown(".tab.active", "note-on-");
+  await keys.press("Control+End");
+  await shown(".editor-instance .view-line", "keeping");
 }
 
 await withEditor(extension, folder, async (page) => {
