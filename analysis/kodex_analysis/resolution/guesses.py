@@ -9,11 +9,26 @@ from kodex_analysis.resolution.resolver import Resolver
 
 MIN_TELLING_WORD = 3
 
+_ONLY_ONE = "no other type has a method of this name"
+
 
 def guess(
     resolver: Resolver, file: File, name: str, word: str, arguments: Sequence[int] | None
 ) -> tuple[Definition, str] | None:
     """The method, and the evidence for it. `word` is what the receiver is called."""
+    if arguments is None:
+        key = file.rules, "guess", name, word, file.is_test
+        found = resolver.memory.recall(key, None, _likeliest, resolver, file, name, word, None)
+    else:
+        found = _likeliest(resolver, file, name, word, arguments)
+    if found and found[1] == _ONLY_ONE and not (_is_distinctive(name) or found[0].file is file):
+        return None
+    return found
+
+
+def _likeliest(
+    resolver: Resolver, file: File, name: str, word: str, arguments: Sequence[int] | None
+) -> tuple[Definition, str] | None:
     key = file.family, "methods", name, file.is_test
     methods: list[tuple[Definition, Definition]] = resolver.memory.recall(
         key, [], _methods_named, resolver, file.family, name, file.is_test
@@ -36,9 +51,7 @@ def guess(
         if type_.global_name in file.rules.top_types:
             return of_all, "the project gives this method to every object"
     method = _root_of(resolver, methods)
-    if method and (_is_distinctive(name) or method.file is file):
-        return method, "no other type has a method of this name"
-    return None
+    return (method, _ONLY_ONE) if method else None
 
 
 def _methods_named(
@@ -48,8 +61,8 @@ def _methods_named(
     key = Key.method(family, name)
     resolver.memory.note(fingerprint(key))
     found = []
-    for file in resolver.project.few_files_with(key):
-        for method in file.methods.get(name, ()) if with_tests or not file.is_test else ():
+    for file in resolver.project.few_files_with(key, with_tests=with_tests):
+        for method in file.methods.get(name, ()):
             holder = method if method.owner else method.outer
             type_ = resolver.self_of(holder).definition if holder else None
             if type_ and type_.name:

@@ -7,11 +7,15 @@ cut short, by a cycle or by the limit on depth, is not kept beyond the question 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from itertools import chain
+from operator import attrgetter
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
 MAX_DEPTH = 40
+
+_reads, _uses = attrgetter("reads"), attrgetter("uses")
 
 
 class Answer:
@@ -82,13 +86,8 @@ class Memory:
         return answer
 
     def reads_of_file(self) -> set[int]:
-        reads: set[int] = set()
         seen = waiting = {self._file}
         while waiting:
-            used: set[Answer] = set()
-            for answer in waiting:
-                reads.update(answer.reads)
-                used.update(answer.uses)
-            waiting = used - seen
+            waiting = set(chain.from_iterable(map(_uses, waiting))) - seen
             seen |= waiting
-        return reads
+        return set(chain.from_iterable(map(_reads, seen)))

@@ -13,7 +13,7 @@ from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.resolution.memory import Memory
 from kodex_analysis.resolution.rules import ResolutionRules
 from kodex_analysis.system.caching import cached_property
-from kodex_analysis.system.database import Database
+from kodex_analysis.system.database import ANY_OF, Database, json_list
 from kodex_analysis.system.text import decode_text
 
 T = TypeVar("T")
@@ -144,10 +144,15 @@ class Project:
         """In the order of their paths."""
         return self._loaded(self._holders(Aspect.ALL, key, -1))
 
-    def few_files_with(self, key: str) -> list[File]:
-        """None at all, if there are many."""
+    def few_files_with(self, key: str, *, with_tests: bool = True) -> list[File]:
+        """None at all, if there are many. Tests count towards that even where they are unwanted."""
         holders = self._holders(Aspect.FEW, key, FEW + 1)
-        return self._loaded(holders) if len(holders) <= FEW else []
+        if len(holders) > FEW:
+            return []
+        if holders and not with_tests:
+            sql = f"SELECT id FROM files WHERE id IN {ANY_OF} AND NOT is_test"
+            holders = self._db.column(sql, (json_list(holders),))
+        return self._loaded(holders)
 
     def _loaded(self, file_ids: list[int]) -> list[File]:
         files = sorted(map(self.load, file_ids), key=lambda file: file.path)

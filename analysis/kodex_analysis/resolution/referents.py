@@ -20,11 +20,14 @@ class Referent(NamedTuple):
     library_name: str | None = None
 
 
+_UNKNOWN = Referent([], False)
+
+
 def referent(resolver: Resolver, file: File, number: int, name: str) -> Referent:
     try:
         return _referent(resolver, file, number, name)
     except RecursionError:
-        return Referent([], False)
+        return _UNKNOWN
 
 
 def _referent(resolver: Resolver, file: File, number: int, name: str) -> Referent:
@@ -33,7 +36,7 @@ def _referent(resolver: Resolver, file: File, number: int, name: str) -> Referen
     expression = file.expressions[number]
     owner = resolver.value(file, expression[3]) if expression[0] == Op.MEMBER else None
     if owner and not owner.kind:
-        return Referent([], False)
+        return _UNKNOWN
     if fields := fields_meant(resolver, file, number, name):
         return Referent(fields, True)
     value = resolver.value(file, number)
@@ -65,26 +68,27 @@ def fields_meant(resolver: Resolver, file: File, number: int, name: str) -> list
 
 
 def _fields_meant(resolver: Resolver, file: File, number: int, name: str) -> list[int]:
-    op, _, scope, *operands = file.expressions[number]
-    if op == Op.MEMBER:
-        holders = [
-            holder
-            for held in resolver.value(file, operands[0]).alternatives
-            for holder in (held.arguments if held.kind == Kind.PARAMETER else [held])
-        ]
-        member = file.expressions[number][1]
-        types = [file.rules.receiver_of(resolver, file, holder, member) for holder in holders]
-    elif op == Op.NAME and file.rules.implicit_self:
-        types = list(_types_around(resolver, file.scope(scope)))
-    else:
-        return []
-    found = (
-        resolver.members.field(t.definition, name)
-        for t in types
-        if t.definition and t.kind in _TYPES
-    )
-    fields = [node_id for node_id in dict.fromkeys(found) if node_id]
-    return fields if op == Op.MEMBER else fields[:1]
+    expression = file.expressions[number]
+    if expression[0] == Op.MEMBER:
+        types = []
+        for held in resolver.value(file, expression[3]).alternatives:
+            for holder in held.arguments if held.kind == Kind.PARAMETER else (held,):
+                types.append(file.rules.receiver_of(resolver, file, holder, expression[1]))
+        return _fields_of(resolver, types, name)
+    if expression[0] == Op.NAME and file.rules.implicit_self:
+        types = list(_types_around(resolver, file.scope(expression[2])))
+        return _fields_of(resolver, types, name)[:1]
+    return []
+
+
+def _fields_of(resolver: Resolver, types: list[Value], name: str) -> list[int]:
+    fields = []
+    for type_ in types:
+        if type_.definition and type_.kind in _TYPES:
+            field = resolver.members.field(type_.definition, name)
+            if field and field not in fields:
+                fields.append(field)
+    return fields
 
 
 def _types_around(resolver: Resolver, scope: Definition | None) -> Iterator[Value]:
