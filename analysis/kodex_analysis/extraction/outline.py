@@ -55,6 +55,12 @@ class Outline:
     def region_at(self, byte: int) -> Region:
         return self._innermost[bisect_right(self._edges, byte) - 1]
 
+    def stretch_at(self, byte: int) -> tuple[int, int, Region]:
+        """The same, after the start and the end of the bytes around for which it holds."""
+        after = bisect_right(self._edges, byte)
+        end = self._edges[after] if after < len(self._edges) else self.file.end
+        return self._edges[after - 1], end, self._innermost[after - 1]
+
     def _collect(self, matches: Iterable[Match]) -> list[Region]:
         by_pattern: dict[int, list[Captures]] = defaultdict(list)
         for pattern, captures in matches:

@@ -1,6 +1,7 @@
 """The places where a file uses a name without calling it."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from sys import intern
 
@@ -38,7 +39,7 @@ def read_references(
     ignored = _edges_of(c["ignored"][0].byte_range for c in outline.references.get("ignored", ()))
     sites, line, reached = [], 1, 0
     for byte, end, name, number in sorted(found):
-        if not bisect_right(ignored, byte) % 2:
+        if not (ignored and bisect_right(ignored, byte) % 2):
             line, reached = line + source.count(b"\n", reached, byte), byte
             holder = outline.region_at(byte).holder
             is_qualifier = source.startswith(_MEMBER_ACCESS, end)
@@ -63,8 +64,9 @@ def _members(reader: Reader, taken: set[int]) -> Iterator[tuple[int, int, str, i
 
 def _names(reader: Reader, taken: set[int]) -> Iterator[tuple[int, int, str, int]]:
     """Most are variables, and met again and again."""
-    source, region_at = reader.outline.source, reader.outline.region_at
-    meanings: dict[tuple[Region, bytes], int] = {}
+    source, stretch_at = reader.outline.source, reader.outline.stretch_at
+    meanings: dict[Region, dict[bytes, tuple[str, int]]] = defaultdict(dict)
+    first = last = 0
     for captures in reader.outline.references.get("reference", ()):
         node = captures["reference"][0]
         if (byte := node.start_byte) in taken:
@@ -73,15 +75,18 @@ def _names(reader: Reader, taken: set[int]) -> Iterator[tuple[int, int, str, int
             spelled = reader.outline.text(node)
             yield byte, byte, spelled, reader.member(NOTHING, spelled)
             continue
-        key = region, name = region_at(byte), source[byte : node.end_byte]
-        number = meanings.get(key)
-        if number is None:
-            number = 0 if is_variable(region, name.decode(errors="replace")) else reader.read(node)
-            if reader.expressions[number][0] in _NO_NAMES:
-                number = 0
-            meanings[key] = number
-        if number:
-            yield byte, node.end_byte, name.decode(errors="replace"), number
+        if not first <= byte < last:
+            first, last, region = stretch_at(byte)
+            known = meanings[region]
+        end = node.end_byte
+        meaning = known.get(name := source[byte:end])
+        if meaning is None:
+            spelled = name.decode(errors="replace")
+            number = NOTHING if is_variable(region, spelled) else reader.read(node)
+            is_name = reader.expressions[number][0] not in _NO_NAMES
+            meaning = known[name] = spelled, number if is_name else NOTHING
+        if meaning[1]:
+            yield byte, end, meaning[0], meaning[1]
 
 
 def _edges_of(ranges: Iterable[tuple[int, int]]) -> list[int]:

@@ -25,16 +25,17 @@ class Declarator(NamedTuple):
 
 def unwrap(node: Node | None) -> Declarator:
     parameters, qualifier, is_callable = None, None, False
-    while node and node.type.endswith(("declarator", "parameter_declaration")):
-        if node.type == "structured_binding_declarator":
+    while node and (kind := node.type).endswith(("declarator", "parameter_declaration")):
+        if kind == "structured_binding_declarator":
             break
-        if node.type == "function_declarator":
+        if kind == "function_declarator":
             parameters, is_callable = child(node, "parameters"), True
-        elif node.type == "pointer_declarator":
+        elif kind == "pointer_declarator":
             parameters = None
-        is_plain = node.type.endswith("declarator") and not node.type.startswith("abstract")
-        inner = child(node, 0 if node.type == "attributed_declarator" else -1) if is_plain else None
-        node = child(node, "declarator") or inner
+        inner = node.child_by_field_name("declarator")
+        if inner is None and kind.endswith("declarator") and not kind.startswith("abstract"):
+            inner = child(node, 0 if kind == "attributed_declarator" else -1)
+        node = inner
     while node and node.type in ("qualified_identifier", "template_function", "template_type"):
         qualifier, node = child(node, "scope") or qualifier, child(node, "name")
     if node and node.type == "operator_cast" and (rest := child(node, "declarator")):
@@ -89,10 +90,9 @@ def _is_constant(node: Node) -> bool:
 
 def _belongs_to_function(parameters: Node) -> bool:
     """Otherwise they are those of a function's type, or the arguments in `Oven oven(a, b);`."""
-    outer = parameters
-    while outer.parent and outer.parent.type.endswith(("declarator", "_cast", "d_identifier")):
-        outer = outer.parent
-    holder = outer.parent
+    outer, holder = parameters, parameters.parent
+    while holder and holder.type.endswith(("declarator", "_cast", "d_identifier")):
+        outer, holder = holder, holder.parent
     if holder is None or holder.type == "lambda_expression":
         return True
     is_prototype = holder.type in ("declaration", "field_declaration") and not is_local(holder)

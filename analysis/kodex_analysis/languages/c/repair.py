@@ -4,32 +4,44 @@ import re
 
 _MACRO = rb"_*[A-Z][A-Z\d]*(?:_[A-Z\d]+)*"
 _ARGUMENTS = rb"\((?:[^()\n]|\([^()\n]*\)){0,200}\)"
-_ATTRIBUTE = (
-    rb"(?:[A-Z\d]+_){1,8}(?:API|EXPORT|EXPORTED|IMPORT|EXTERN|INLINE|NOINLINE|FORCEINLINE|INTERNAL"
-    rb"|PUBLIC|PRIVATE|CALL|CDECL|RESTRICT|UNUSED|NODISCARD|NORETURN|NOEXCEPT|CONSTEXPR|DEPRECATED"
-    rb"|OVERRIDE|NULLABLE|THREAD_LOCAL)|WINAPI|WSAAPI|NTAPI|CALLBACK|INLINE|__cdecl|__stdcall"
+_SUFFIXES = (
+    rb"API|EXPORT|EXPORTED|IMPORT|EXTERN|INLINE|NOINLINE|FORCEINLINE|INTERNAL|PUBLIC|PRIVATE|CALL"
+    rb"|CDECL|RESTRICT|UNUSED|NODISCARD|NORETURN|NOEXCEPT|CONSTEXPR|DEPRECATED|OVERRIDE|NULLABLE"
+    rb"|THREAD_LOCAL"
 )
+_WHOLE_NAMES = rb"WINAPI|WSAAPI|NTAPI|CALLBACK|INLINE|__cdecl|__stdcall"
+_ATTRIBUTE = rb"(?:[A-Z\d]+_){1,8}(?:%s)|%s" % (_SUFFIXES, _WHOLE_NAMES)
 _LOCKING_WORDS = (
-    rb"GUARDED_BY|(?:UN)?LOCKS?_(?:REQUIRED|EXCLUDED|FUNCTION)|SAFETY_ANALYSIS|ATTRIBUTE\w*"
+    rb"GUARDED_BY|UNLOCKS?_(?:REQUIRED|EXCLUDED|FUNCTION)|LOCKS?_(?:REQUIRED|EXCLUDED|FUNCTION)"
+    rb"|SAFETY_ANALYSIS|ATTRIBUTE\w*"
 )
-# In each pattern, the one group that takes part is blanked.
-_ATTRIBUTES = re.compile(
-    b"|".join(
+# In each pattern, the one group that takes part is blanked. They are slow to search for, so each
+# comes after a part of itself that is quick, and that most files lack.
+_ATTRIBUTES = [
+    (re.compile(part), re.compile(pattern))
+    for part, pattern in (
         (
+            rb"(?:class|struct) +_*[A-Z]",
             # class EXPORT Oven {
             rb"\b(?:class|struct) +(%s(?:%s)?) +(?!final\b)\w+(?: final)?\s*(?:\{|:(?!:))"
             % (_MACRO, _ARGUMENTS),
+        ),
+        (
+            rb"(?:_(?:%s)|%s)\b" % (_SUFFIXES, _WHOLE_NAMES),
             # OVEN_API int heat(
             rb"(?<![#\w])(?<!define )(?<!def )(?<!defined )(?<!\#if )"
-            rb"(%s)(?=\s+[A-Za-z_~]|\* ?\w+\))" % _ATTRIBUTE,
+            rb"(%s)(?=\s+[A-Za-z_~]|\* ?\w+\))"
             # void heat() const OVEN_NOEXCEPT;
-            rb"(?:\) |\bconst )(%s)(?=\s*[;{])" % _ATTRIBUTE,
+            rb"|(?:\) |\bconst )(%s)(?=\s*[;{])" % (_ATTRIBUTE, _ATTRIBUTE),
+        ),
+        (
+            _LOCKING_WORDS,
             # int heat GUARDED_BY(lock);
             rb"(?<=[\w)\]])(?<!define)(?<!def)\s+((?:[A-Z]+_)*(?:%s)\b(?:%s)?)(?=\s*[;{=])"
             % (_LOCKING_WORDS, _ARGUMENTS),
-        )
+        ),
     )
-)
+]
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|el|endif)(?:[^\n\\]|\\.)*", re.MULTILINE | re.DOTALL)
 _DEFINE = re.compile(rb"^[ \t]*#[ \t]*define(?:[^\n\\]|\\.)*", re.MULTILINE | re.DOTALL)
 _COMMENT = re.compile(rb"/\*.{0,999}?\*/", re.DOTALL)
@@ -43,15 +55,21 @@ _WRAPPED_HEAD = re.compile(
     rb"^(%s\()\w[\w *]{0,99}[ *]\w+\([^()]{0,999}\)(\))(?=\s*[{;])" % _MACRO, re.MULTILINE
 )
 _LONE_MACRO = re.compile(
-    rb"(?:(?<=[;{}\n])|\A)\n[ \t]*(%s(?:%s)?)[ \t]*(?=\n(?!\s*[{,)}]))" % (_MACRO, _ARGUMENTS)
+    rb"\n(?<![^;{}\n]\n)[ \t]*(%s(?:%s)?)[ \t]*(?=\n(?!\s*[{,)}]))" % (_MACRO, _ARGUMENTS)
 )
+_SPACES = bytes(byte if chr(byte) == "\n" else ord(" ") for byte in range(256))
 
 
 def repaired(source: bytes, *, has_errors: bool) -> bytes:
     if has_errors:
         source = _DEFINE.sub(_without_comments, source)
     result = bytearray(source)
-    spans = [found.span(found.lastindex or 0) for found in _ATTRIBUTES.finditer(source)]
+    spans = [
+        found.span(found.lastindex or 0)
+        for part, pattern in _ATTRIBUTES
+        if part.search(source)
+        for found in pattern.finditer(source)
+    ]
     if has_errors:
         spans += [found.span(1) for found in _LONE_MACRO.finditer(source)]
         spans += [found.span(n) for found in _WRAPPED_HEAD.finditer(source) for n in (1, 2)]
@@ -72,7 +90,7 @@ def code_of(source: bytes) -> bytes:
 
 
 def _blank(text: bytes) -> bytes:
-    return b"\n".join(b" " * len(line) for line in text.split(b"\n"))
+    return text.translate(_SPACES)
 
 
 def _awkward_conditionals(source: bytes) -> list[tuple[int, int]]:

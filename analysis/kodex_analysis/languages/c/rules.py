@@ -78,14 +78,15 @@ class C(Rules):
         return repair.repaired(source, has_errors=root.has_error)
 
     def targets(self, pattern: Node, steps: Steps = ()) -> Iterator[tuple[Node, Steps]]:
-        name = declarations.unwrap(pattern).name
+        name, _, parameters, _ = declarations.unwrap(pattern)
         if name and name.type == "structured_binding_declarator":
             yield from ((part, (position,)) for position, part in enumerate(children(name)))
-        elif name and name.type == "identifier" and self._is_variable(pattern):
+        elif name and name.type == "identifier" and (not parameters or self._constructs(pattern)):
             yield name, steps
 
-    def _is_variable(self, pattern: Node) -> bool:
-        return declarations.unwrap(pattern).parameters is None
+    def _constructs(self, declarator: Node) -> bool:
+        """Whether what reads as a function's declarator is a variable's, with its arguments."""
+        return False
 
     def hidden_uses(self, reader: Reader) -> Iterator[HiddenUse]:
         for macro in reader.outline.symbol_regions:

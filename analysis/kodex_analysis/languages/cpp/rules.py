@@ -154,9 +154,9 @@ class Cpp(rules.C):
     def owner_name(self, node: Node) -> str:
         return ".".join(filter(None, map(super().owner_name, _qualifiers(node))))
 
-    def _is_variable(self, pattern: Node) -> bool:
+    def _constructs(self, declarator: Node) -> bool:
         """Inside a function, `Oven oven(size);` is no prototype."""
-        return super()._is_variable(pattern) or declarations.is_local(pattern)
+        return declarations.is_local(declarator)
 
     def read_import(self, reader: Reader, node: Node) -> None:
         if node.type == "preproc_include":
