@@ -32,12 +32,12 @@ def edges_json(index: Index) -> bytes:
 
 def unresolved_json(index: Index) -> bytes:
     """[source, name, first line] of the unbound uses that spell the name of some symbol."""
+    # `+` keeps SQLite off the indexes, with which it would read every field of a name for each use.
     return _array(
         index,
         "source_id, name, line",
         "(SELECT source_id, name, min(line) AS line FROM unresolved WHERE NOT external "
-        "AND EXISTS (SELECT 1 FROM nodes WHERE label = name AND kind != 'field') "
-        "GROUP BY 1, 2)",
+        "AND +name IN (SELECT +label FROM nodes WHERE kind != 'field') GROUP BY 1, 2)",
     )
 
 
