@@ -18,7 +18,7 @@ from kodex_analysis.extraction.facts import (
     Key,
     Op,
     Scope,
-    scope_rows,
+    pack_scopes,
 )
 from kodex_analysis.extraction.parsed_file import ParsedFile
 from kodex_analysis.extraction.reader import Reader
@@ -221,7 +221,9 @@ class Collector:
         reader = self.reader
         imports = [(value, node.start_point[0] + 1) for node, value in reader.imports]
         lines = [symbol.line for symbol in self._outline.symbols]
-        return Facts(reader.expressions, scope_rows(reader.scopes), self._published, imports, lines)
+        return Facts(
+            reader.expressions, pack_scopes(reader.scopes), self._published, imports, lines
+        )
 
     def keys(self) -> list[str]:
         family, scopes = self._family, self.reader.scopes

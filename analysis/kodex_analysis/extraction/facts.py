@@ -93,7 +93,7 @@ Sites = tuple[list[CallSite], list[ReferenceSite]]
 
 class Facts(NamedTuple):
     expressions: list[Expression]
-    scopes: list[tuple[Any, ...]]  # rows of Scope; the first is the file
+    scopes: list[bytes]  # each packed alone, as most are never asked for; the first is the file
     published: dict[str, tuple[int, ...]]  # by global name
     imports: list[tuple[int, int]]  # expression, line
     lines: list[int]  # of the symbols
@@ -142,7 +142,7 @@ def unlabelled(expressions: list[Expression], argument: int) -> int:
 
 def fingerprint(name: str, within: int = 0) -> int:
     """A collision costs one needless resolution, never a wrong edge."""
-    return zlib.crc32(name.encode(errors="replace"), within)
+    return zlib.crc32(name.encode("utf-8", "replace"), within)
 
 
 class FileFacts(NamedTuple):
@@ -156,18 +156,22 @@ class FileFacts(NamedTuple):
         """In parts, so that each reader unpacks only what it needs."""
         parts: tuple[Any, Any] = tuple(self.facts), self.sites
         facts, sites = (compress(marshal.dumps(part), 1) for part in parts)
-        return marshal.dumps((self.path, self.keys, facts, sites))
+        return marshal.dumps((self.path, marshal.dumps(self.keys), facts, sites))
 
 
 class Packed(NamedTuple):
     path: str
-    keys: list[str]
+    packed_keys: bytes
     compressed_facts: bytes
     compressed_sites: bytes
 
     @classmethod
     def read(cls, packed: bytes) -> "Packed":
         return cls(*marshal.loads(packed))
+
+    def keys(self) -> list[str]:
+        keys: list[str] = marshal.loads(self.packed_keys)
+        return keys
 
     def facts(self) -> Facts:
         return Facts(*marshal.loads(decompress(self.compressed_facts)))
@@ -177,5 +181,11 @@ class Packed(NamedTuple):
         return sites
 
 
-def scope_rows(scopes: list[Scope]) -> list[tuple[Any, ...]]:
-    return list(map(_scope_row, scopes))
+def pack_scopes(scopes: list[Scope]) -> list[bytes]:
+    return list(map(marshal.dumps, map(_scope_row, scopes)))
+
+
+def unpack_scope(packed: bytes) -> tuple[Any, ...]:
+    """The arguments of `Scope`."""
+    row: tuple[Any, ...] = marshal.loads(packed)
+    return row

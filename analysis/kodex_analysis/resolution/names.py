@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -169,7 +168,7 @@ class Names:
         if len(found) > 1:
             found = _nearest(found, seen_from, self._shape)
         if found:
-            values = either(value for _, value in found).alternatives
+            values = either([value for _, value in found]).alternatives
             return either(map(self._resolver.members.read_property, values))
         if self._resolver.project.has(Key.namespace(seen_from.family, global_name)):
             return Value(Kind.NAMESPACE, name=global_name)
@@ -210,13 +209,23 @@ def _nearest(
     """One name defined in several files is several programs, unless the functions differ."""
 
     def distance(file: File) -> tuple[bool, bool, int]:
-        shared = posixpath.commonpath([file.path, origin.path])
-        return file is not origin, file.is_test and not origin.is_test, -len(shared)
+        shared = shared_length(file.path, origin.path)
+        return file is not origin, file.is_test and not origin.is_test, -shared
 
-    def shapes(value: Value) -> tuple[object, ...]:
-        return tuple(map(shape, value.alternatives))
-
+    ranks = [(tuple(map(shape, value.alternatives)), distance(file)) for file, value in found]
     nearest: dict[tuple[object, ...], tuple[bool, bool, int]] = {}
-    for file, value in found:
-        nearest[shapes(value)] = min(distance(file), nearest.get(shapes(value), distance(file)))
-    return [(file, value) for file, value in found if distance(file) == nearest[shapes(value)]]
+    for shapes, far in ranks:
+        nearest[shapes] = min(far, nearest.get(shapes, far))
+    return [
+        pair for pair, (shapes, far) in zip(found, ranks, strict=True) if far == nearest[shapes]
+    ]
+
+
+def shared_length(path: str, other: str) -> int:
+    """Of their `commonpath`, which is several times slower."""
+    length = 0
+    for part, other_part in zip(path.split("/"), other.split("/"), strict=False):
+        if part != other_part:
+            break
+        length += len(part) + 1
+    return max(length - 1, 0)

@@ -5,10 +5,19 @@ from __future__ import annotations
 import posixpath
 from array import array
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from kodex_analysis.extraction.facts import NO_SCOPE, Facts, Key, Packed, Scope, fingerprint
+from kodex_analysis.extraction.facts import (
+    NO_SCOPE,
+    Facts,
+    Key,
+    Packed,
+    Scope,
+    fingerprint,
+    unpack_scope,
+)
 from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.resolution.memory import Memory
 from kodex_analysis.resolution.rules import ResolutionRules
@@ -22,6 +31,8 @@ T = TypeVar("T")
 FEW = 8
 # With all that is remembered about them, this many take about 150 MB.
 MAX_LOADED_EXPRESSIONS = 250_000
+
+_path = attrgetter("path")
 
 
 class Aspect:
@@ -72,9 +83,14 @@ class File:
     def scope(self, number: int) -> Definition:
         definition = self._scopes.get(number)
         if definition is None:
-            definition = self._scopes[number] = Definition(*self.facts.scopes[number])
+            definition = self._scopes[number] = Definition(*unpack_scope(self.facts.scopes[number]))
             definition.file, definition.number = self, number
         return definition
+
+    @cached_property
+    def identity(self) -> int:
+        """What anyone notes who is given the file."""
+        return fingerprint(Aspect.IDENTITY, self.scope(0).key)
 
     @cached_property
     def scopes(self) -> list[Definition]:
@@ -144,6 +160,11 @@ class Project:
         """In the order of their paths."""
         return self._loaded(self._holders(Aspect.ALL, key, -1))
 
+    def paths_with(self, key: str) -> list[str]:
+        """The same, without loading them."""
+        holders = json_list(self._holders(Aspect.ALL, key, -1))
+        return sorted(self._db.column(f"SELECT path FROM files WHERE id IN {ANY_OF}", (holders,)))
+
     def few_files_with(self, key: str, *, with_tests: bool = True) -> list[File]:
         """None at all, if there are many. Tests count towards that even where they are unwanted."""
         holders = self._holders(Aspect.FEW, key, FEW + 1)
@@ -155,9 +176,9 @@ class Project:
         return self._loaded(holders)
 
     def _loaded(self, file_ids: list[int]) -> list[File]:
-        files = sorted(map(self.load, file_ids), key=lambda file: file.path)
+        files = sorted(map(self.load, file_ids), key=_path)
         for file in files:
-            self.memory.note(fingerprint(Aspect.IDENTITY, file.scope(0).key))
+            self.memory.note(file.identity)
         return files
 
     def file(self, path: str) -> File | None:

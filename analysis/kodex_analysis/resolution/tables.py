@@ -24,6 +24,8 @@ CONFIG_NAMES = (
     "composer.json",
     "Package.swift",
 )
+# Up to this many fingerprints, searching the bytes for each is quicker than unpacking them.
+_FEW_STALE = 16
 
 
 def store_facts(db: Database, changed: Mapping[int, bytes], removed: Collection[int]) -> None:
@@ -36,7 +38,7 @@ def store_facts(db: Database, changed: Mapping[int, bytes], removed: Collection[
     for file_id in (*removed, *changed):
         old = db.row("SELECT packed, node_ids, is_test FROM facts WHERE file_id = ?", (file_id,))
         new = rows.get(file_id)
-        old_keys, new_keys = (set(Packed.read(row[0]).keys if row else ()) for row in (old, new))
+        old_keys, new_keys = (set(Packed.read(row[0]).keys() if row else ()) for row in (old, new))
         _replace(db, file_id, new, old_keys - new_keys, new_keys - old_keys)
         if has_dependents:
             stale |= changed_fingerprints(_file(old), _file(new))
@@ -115,7 +117,11 @@ def _store_configs(db: Database) -> set[int]:
 
 
 def _invalidate_readers(db: Database, stale: set[int]) -> None:
-    rows = db.connection.execute("SELECT file_id, reads FROM dependencies WHERE reads IS NOT NULL")
+    sql = "SELECT file_id, reads FROM dependencies WHERE reads IS NOT NULL"
+    rows: Iterable[tuple[int, bytes]] = db.connection.execute(sql)
+    if len(stale) <= _FEW_STALE:
+        packed = [array("I", [each]).tobytes() for each in stale]
+        rows = (row for row in rows if any(map(row[1].__contains__, packed)))
     readers = [file_id for file_id, reads in rows if not stale.isdisjoint(array("I", reads))]
     db.run(
         "UPDATE dependencies SET reads = NULL WHERE file_id IN (SELECT value FROM json_each(?))",

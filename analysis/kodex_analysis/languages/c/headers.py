@@ -4,6 +4,7 @@ import posixpath
 
 from kodex_analysis.extraction.facts import Key, fingerprint
 from kodex_analysis.extraction.syntax import words
+from kodex_analysis.resolution.names import shared_length
 from kodex_analysis.resolution.project import File
 from kodex_analysis.resolution.resolver import Resolver
 from kodex_analysis.resolution.values import Kind, Value, either
@@ -29,18 +30,25 @@ SYSTEM_FUNCTIONS = words(
 def find(resolver: Resolver, includer: str, specifier: str) -> Value | None:
     """The specifier keeps its brackets or quotes. No build file is read for the search path."""
     path, is_quoted = specifier[1:-1], specifier.startswith('"')
-    beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), path))
-    if is_quoted and (found := resolver.module(beside)):
-        return found
-    if not is_quoted and (path in _SYSTEM_HEADERS or path.startswith("sys/")):
+    if is_quoted:
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), path))
+        if found := resolver.module(beside):
+            return found
+    elif path in _SYSTEM_HEADERS or path.startswith("sys/"):
         return None
+    headers: list[File] = resolver.memory.recall((INCLUDES, path), [], _candidates, resolver, path)
+    if len(headers) > 1:
+        headers = sorted(headers, key=lambda h: (-shared_length(h.path, includer), len(h.path)))
+    return Value(Kind.MODULE, headers[0].scope(0)) if headers else None
+
+
+def _candidates(resolver: Resolver, path: str) -> list[File]:
     name = posixpath.basename(path)
-    namesakes = [file.path for file in resolver.project.files_with(Key.basename(name))]
+    namesakes = resolver.project.paths_with(Key.basename(name))
     paths = [each for each in namesakes if f"/{each}".endswith("/" + path.lstrip("./"))]
     if not paths and len(namesakes) == 1 and not name.islower():
         paths = namesakes  # Build systems gather headers under a framework's name.
-    paths.sort(key=lambda each: (-len(posixpath.commonpath([each, includer])), len(each)))
-    return resolver.module(*paths)
+    return list(filter(None, map(resolver.project.file, paths)))
 
 
 def _included(resolver: Resolver, file: File) -> set[File]:
@@ -59,8 +67,9 @@ def _included(resolver: Resolver, file: File) -> set[File]:
 
 def _headers(resolver: Resolver, file: File) -> list[File]:
     resolver.note(file.scope(0), INCLUDES)
-    modules = (resolver.value(file, number) for number in file.scope(0).members.get(INCLUDES, ()))
-    return [module.definition.file for module in modules if module.definition]
+    specifiers = (file.expressions[n][1] for n in file.scope(0).members.get(INCLUDES, ()))
+    modules = (find(resolver, file.path, specifier) for specifier in specifiers)
+    return [module.definition.file for module in modules if module and module.definition]
 
 
 def visible(
