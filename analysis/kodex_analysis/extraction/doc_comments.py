@@ -18,13 +18,14 @@ def comment_above(node: Node, skipping: frozenset[str]) -> str:
     if previous and "comment" in previous.type and text(previous).startswith("/**"):
         row = min(row, previous.end_point[0] + 1)  # It says that it documents what follows.
     while previous and previous.end_point[0] >= row - 1:
+        is_comment = "comment" in previous.type
+        if not is_comment and previous.type not in skipping:
+            break
         before = _previous(previous)
-        if "comment" in previous.type:
+        if is_comment:
             if before and _ends_on_row(before, previous.start_point[0]):
                 break  # It trails other code.
             comments.append(text(previous).rstrip("\n"))
-        elif previous.type not in skipping:
-            break
         row, previous = previous.start_point[0], before
     return _MARKERS.sub("", "\n".join(reversed(comments))).strip() if comments else ""
 

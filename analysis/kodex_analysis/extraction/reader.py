@@ -1,6 +1,6 @@
 """Turns syntax nodes into expressions. A language's forms build on the methods here."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from tree_sitter import Node
@@ -48,7 +48,7 @@ class Reader:
         self._open_scopes(namespace)
 
     def _open_scopes(self, namespace: str | None) -> None:
-        namesakes: Counter[int] = Counter()
+        namesakes: dict[int, int] = defaultdict(int)
         for region in self.outline.regions:
             region.bindings, region.fields = {}, {}  # An earlier reader may have left its own.
             parent = region.parent.scope if region.parent else NO_SCOPE

@@ -24,7 +24,7 @@ _DASHES = r"--[ \t].*(?:\n[ \t]*--.*)*"
 # `///`, `//!` and `/**` document an interface; they are matched only to be passed over.
 _SLASHES = r"/(?:/.*(?:\n[ \t]*//.*)*|\*[\s\S]{0,4000}?\*/)"
 _DOCUMENTATION = ("///", "//!", "/**", "/*!")
-_MARKER = re.compile(r"^\s*(?:#+|//+|--+|/\*+|\*+(?!/))?\s?|\s*\*+/\s*$")
+_AFTER_MARKER = re.compile(r"\s*(?:#+|//+|--+|/\*+|\*+(?!/))?(.*)")
 
 # In lower case. `since 3.2` and `otherwise, return None` give no reason.
 _REASON = r"""\b(?:
@@ -95,8 +95,10 @@ def _reason() -> re.Pattern[str]:
 def _paragraphs(comment: str, first_line: int) -> Iterator[Comment]:
     words: list[str] = []
     for number, written in enumerate([*comment.split("\n"), ""], first_line):
-        said = _MARKER.sub("", written[:1_000]).strip()
-        if said and not (_CODE_LINE.search(said) and said.count(" ") < 6):
+        said = _AFTER_MARKER.findall(written[:1_000])[0].strip()
+        if said.endswith("*/"):
+            said = said[:-1].rstrip("*").rstrip()
+        if said and not (said.count(" ") < 6 and _CODE_LINE.search(said)):
             words.append(said)
         elif words:
             yield Comment(number - len(words), number - 1, " ".join(words))

@@ -1,7 +1,7 @@
 """Which node is which: first uuids, and the same symbols in two versions of a file."""
 
 import os
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from hashlib import blake2b
 
@@ -19,7 +19,7 @@ def random_uuid() -> str:
 
 
 def first_uuids(path: str, symbols: Sequence[Symbol | Node]) -> list[str]:
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = defaultdict(int)
     uuids = []
     for symbol in symbols:
         name = symbol.qualified_name + "\0field" * (

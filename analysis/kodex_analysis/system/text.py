@@ -37,5 +37,8 @@ def _is_mostly_broken(text: str) -> bool:
 
 def is_binary(data: bytes) -> bool:
     head = data[:_SNIFFED_BYTES]
+    if b"\0" not in head:
+        return False
     # The last character may be cut in two.
-    return b"\0" in head and bool(re.search("[\0-\x08]|\ufffd.", decode_text(head)))
+    is_wide = not json.detect_encoding(head).startswith("utf-8")
+    return not is_wide or bool(re.search("[\0-\x08]|\ufffd.", decode_text(head)))

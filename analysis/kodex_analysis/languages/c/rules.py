@@ -20,6 +20,7 @@ from kodex_analysis.resolution.resolver import Resolver
 from kodex_analysis.resolution.values import Value
 
 _IN_STRUCT = ("struct K {\n", "\n};"), ("struct K {\n", ";\n};")
+_PLAIN_NAMES = ("identifier", "field_identifier", "type_identifier")
 _NAME = re.compile(rb"(?:(\.|->|::)|(?<![\w#])(?<!## ))([A-Za-z_]\w*)(\()?")
 
 
@@ -56,6 +57,8 @@ class C(Rules):
     indexes_pointers = True
 
     def symbol_name(self, node: Node) -> str:
+        if node.type in _PLAIN_NAMES:
+            return text(node)
         declarator = declarations.unwrap(node)
         if node.type == "operator_cast":
             return f"operator {child_text(node, 'type')}"

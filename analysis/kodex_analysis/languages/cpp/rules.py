@@ -140,7 +140,8 @@ class Cpp(rules.C):
 
     def judge_match(self, role: str, captures: Captures) -> str:
         """What lies in a namespace with no name is as private as what is `static`."""
-        holder = captures[role][0].parent if role.startswith("definition") else None
+        may_be_linked = role.startswith("definition") and role != "definition.field"
+        holder = captures[role][0].parent if may_be_linked else None
         while holder and (holder.type != "namespace_definition" or child(holder, "name")):
             holder = holder.parent
         if holder:
