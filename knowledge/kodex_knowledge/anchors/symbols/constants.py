@@ -177,6 +177,9 @@ def _may_be_constant(mention: Mention, is_known: bool, is_field: bool) -> bool:
             return True
         if not (needs_import and name.islower()):
             return True
+    is_far = not (is_known or name in names.fields or name in names.imported or names.imports_all)
+    if needs_import and is_far and not qualifier:
+        return False  # a variable that is named like some other file's field
     if is_field and (
         not qualifier or qualifier.is_implied or root in SELF_WORDS or root[:1].isupper()
     ):
