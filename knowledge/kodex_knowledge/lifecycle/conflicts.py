@@ -44,9 +44,6 @@ class Subjects:
         self._look_up([note.id])
         return self._places[note.id]
 
-    def may_be_the_same(self, a: Note, b: Note) -> bool:
-        return places_meet(self.places_of(a), self.places_of(b))
-
     def on_the_same_code(self, pairs: Sequence[Pair]) -> list[Pair]:
         """Or with a note that is on none."""
         self._look_up(id_ for pair in pairs for id_ in pair[:2])

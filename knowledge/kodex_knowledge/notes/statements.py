@@ -37,6 +37,7 @@ _NUMBER_WORDS = {
 } | {"once": "1", "twice": "2"}
 
 _CONTRACTION = re.compile(r"\b(?:can['’]?t|cannot|won['’]t|dont)\b|n['’]t\b", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"(?<![\w-])-?\d+(?:[.,_]\d+)*|\d+(?:[.,_]\d+)*")
 _THOUSANDS = re.compile(r"[,_](?=\d{3}(?!\d))")
 # These numbers name a thing and measure nothing: step 1 does not contradict step 2.
@@ -126,8 +127,10 @@ def disagreement(a: Note, b: Note, *, same_subject: bool = False) -> str | None:
     for one, other in product(only_ours, only_theirs):
         if _opposed(one, other, likeness):
             return f"“{one.text}” against “{other.text}”"
+    if not same_subject:
+        return None
     whole, other_whole = _clause(a.description), _clause(b.description)
-    if same_subject and _numbers_differ(whole, other_whole):
+    if _numbers_differ(whole, other_whole):
         return f"{', '.join(whole.numbers[:5])} against {', '.join(other_whole.numbers[:5])}"
     return None
 
@@ -210,11 +213,13 @@ def _reversed(one: Clause, other: Clause) -> bool:
 def _negated_by_prefix(plain: Clause, negated: Clause) -> set[str]:
     """Words such as `safe`, where the other clause has `unsafe` in their place."""
     extra = {word for word in negated.words - plain.words if word.startswith(_NEGATING_PREFIXES)}
-    return extra and {
-        word
-        for word in plain.words - negated.words
-        if any({prefix + word, stem(prefix + word)} & extra for prefix in _NEGATING_PREFIXES)
-    }
+    return extra and {word for word in plain.words - negated.words if extra & _negated(word)}
+
+
+@lru_cache(maxsize=16_384)
+def _negated(word: str) -> frozenset[str]:
+    forms = [prefix + word for prefix in _NEGATING_PREFIXES]
+    return frozenset([*forms, *map(stem, forms)])
 
 
 def _operators_differ(one: Clause, other: Clause) -> bool:
@@ -237,11 +242,9 @@ def _clauses(*texts: str) -> tuple[Clause, ...]:
 
 @lru_cache(maxsize=4096)
 def _clause(text: str) -> Clause:
-    rest = _NUMBERED_THING.sub(" ", text)
-    numbers = [_THOUSANDS.sub("", number) for number in _NUMBER.findall(rest)]
-    things = [thing.lower() for thing in _NUMBERED_THING.findall(text)]
+    things, numbers, rest = _numbers_apart(text)
     sequence, negations = [*things], 0
-    for word in split_words(_CONTRACTION.sub(" not", _NUMBER.sub(" ", rest))):
+    for word in split_words(_CONTRACTION.sub(" not", rest)):
         negations += word in _NEGATIONS or word in _OPPOSITES
         if word in _NUMBER_WORDS:
             numbers.append(_NUMBER_WORDS[word])
@@ -260,6 +263,16 @@ def _clause(text: str) -> Clause:
         order,
         frozenset(things),
     )
+
+
+def _numbers_apart(text: str) -> tuple[list[str], list[str], str]:
+    """The things that it names by a number, its other numbers, and the rest of it."""
+    if not _DIGIT.search(text):  # as most have none, and the patterns are slow
+        return [], [], text
+    things = [thing.lower() for thing in _NUMBERED_THING.findall(text)]
+    rest = _NUMBERED_THING.sub(" ", text)
+    numbers = [_THOUSANDS.sub("", number) for number in _NUMBER.findall(rest)]
+    return things, numbers, _NUMBER.sub(" ", rest)
 
 
 def _order_of(sequence: list[str]) -> tuple[frozenset[str], frozenset[str]]:
