@@ -18,7 +18,7 @@ class Locks:
 
 
 if TYPE_CHECKING:
-    from functools import cached_property
+    from functools import cached_property  # noqa: TID251
 else:
 
     class cached_property:  # noqa: N801
