@@ -12,10 +12,14 @@ from typing import NamedTuple
 
 from kodex_analysis.files.content import Content
 from kodex_analysis.index.disk_scan import ChangedFile, compare
-from kodex_analysis.index.file_record import FileRecord, record_of, unread, with_content
+from kodex_analysis.index.file_record import CRASHED, FileRecord, record_of, unread, with_content
 from kodex_analysis.index.reader import IndexReader
+from kodex_analysis.index.storage import DAMAGE
 from kodex_analysis.system.compression import compress
 from kodex_analysis.system.database import Database
+
+#: How damage to the file shows. The notes that it was kept for stay unchecked.
+LOST = (*DAMAGE, zlib.error)
 
 _SCHEMA = """
 PRAGMA page_size = 32768;
@@ -52,6 +56,13 @@ class Moments:
 
     def take(self, unsaved: Mapping[str, bytes], purpose: str = "") -> int:
         """Keep the text of every file as it is now, with an editor's in place of the disk's."""
+        try:
+            return self._take(unsaved, purpose)
+        except LOST:
+            self.discard()
+            return self._take(unsaved, purpose)
+
+    def _take(self, unsaved: Mapping[str, bytes], purpose: str) -> int:
         root = self._index.root
         with self._open() as db, db.transaction():
             now = max(time.time_ns(), db.value("SELECT ifnull(max(id), 0) + 1 FROM moments"))
@@ -79,16 +90,22 @@ class Moments:
     def set_back_to(self, moment: int) -> Iterator[None]:
         """Inside, this thread alone reads a complete index of the project as it was then."""
         from kodex_analysis.index.changes import write_changes
+        from kodex_analysis.index.workers import Workers
 
         index = self._index
         sql = "SELECT path, digest, skip_reason FROM files"
-        with self._open() as db, index.db.transaction():
+        with self._open() as db, index.db.transaction(), closing(Workers()) as workers:
             then = {each.path: each for each in _kept(db, moment)}
             now = {path: state for path, *state in index.db.rows(sql)}
-            other = (it for it in then.values() if now.get(it.path) != [it.digest, it.skip_reason])
+            other = [
+                it
+                for it in then.values()
+                if now.get(it.path) not in ([it.digest, it.skip_reason], [None, CRASHED])
+            ]
             index.db.run("SAVEPOINT today")
             try:
-                records = ([_record(db, each)] for each in other)
+                # In workers, as one of these may never have been parsed, and crash the parser.
+                records = workers.map(_record, ([_read(db, it)] for it in other), _crashed)
                 write_changes(index, records, sorted(now.keys() - then.keys()))
                 yield
             finally:
@@ -114,9 +131,17 @@ def _row(moment: int, file: FileRecord, content: Content) -> tuple[object, ...]:
     return file.path, moment, file.stamp, file.size, content.digest, content.skip_reason, compressed
 
 
-def _record(db: Database, kept: _Kept) -> FileRecord:
+def _read(db: Database, kept: _Kept) -> tuple[FileRecord, Content]:
     sql = "SELECT compressed FROM texts WHERE path = ? AND moment = ?"
     compressed = db.value(sql, kept[:2])
     source = None if compressed is None else zlib.decompress(compressed)
     file = unread(ChangedFile(kept.path, kept.size))._replace(stamp=kept.stamp)
-    return record_of(file, Content(source, kept.skip_reason))
+    return file, Content(source, kept.skip_reason)
+
+
+def _record(read: tuple[FileRecord, Content]) -> FileRecord:
+    return record_of(*read)
+
+
+def _crashed(read: tuple[FileRecord, Content]) -> FileRecord:
+    return read[0]._replace(skip_reason=CRASHED)

@@ -33,7 +33,7 @@ def read_first(index: IndexReader, names: Iterable[str]) -> set[str]:
         project = _Project(index.root)
         if index.stage > Stage.NAMED:
             paths = {_path_in(index.root, name) for name in names}
-            catch_up(index, paths if all(map(project.has_file, paths)) else None)
+            catch_up(index, paths if paths and all(map(project.has_file, paths)) else None)
             return set()
         if not index.generation:
             with index.db.new_build() as draft:
@@ -47,7 +47,7 @@ def read_first(index: IndexReader, names: Iterable[str]) -> set[str]:
 def _is_settled(index: IndexReader, name: str, paths: list[str] | None) -> bool:
     """A bare name that no file defines may be an alias, which takes the resolver."""
     if not paths:
-        return False
+        return index.node(name) is not None  # a uuid from an earlier answer
     path = _path_in(index.root, name)
     return path in paths or is_glob(path) or bool(matches(index, _LINES.sub("", name)))
 

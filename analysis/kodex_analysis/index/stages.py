@@ -63,7 +63,7 @@ class StepFile:
         """None before the builder has counted the files."""
         try:
             return Step(*json.loads(self._path.read_bytes()))
-        except (FileNotFoundError, ValueError):
+        except (OSError, ValueError):
             return None
 
     def clear(self) -> None:

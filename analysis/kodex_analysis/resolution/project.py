@@ -22,8 +22,8 @@ from kodex_analysis.extraction.registry import language_for
 from kodex_analysis.resolution.memory import Memory
 from kodex_analysis.resolution.rules import ResolutionRules
 from kodex_analysis.system.caching import cached_property
+from kodex_analysis.system.compression import decompress
 from kodex_analysis.system.database import ANY_OF, Database, json_list
-from kodex_analysis.system.text import decode_text
 
 T = TypeVar("T")
 
@@ -199,9 +199,10 @@ class Project:
         if path not in self._config_paths:
             return None
         if (path, parse) not in self._cache.configs:
+            sql = "SELECT compressed FROM files JOIN sources ON file_id = id WHERE path = ?"
             try:
-                parsed = parse(decode_text((self._root / path).read_bytes()))
-            except (OSError, ValueError, RecursionError):
+                parsed = parse(decompress(self._db.value(sql, (path,))).decode())
+            except (ValueError, RecursionError):
                 parsed = None  # It is being edited, and the next update will see it again.
             self._cache.configs[path, parse] = parsed
         config: T | None = self._cache.configs[path, parse]

@@ -1,7 +1,7 @@
 """Making, confirming, moving and removing anchors."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -58,17 +58,14 @@ class Anchors(AnchorReader):
 
         For the index's sole writer.
         """
-        moments, waiting = self._moments, self._records.awaiting_their_moment()
-        for moment, reworded in moments.all():
-            new = [a._replace(verdict=None) for a in waiting if a.versions[0].moment == str(moment)]
-            older = [*map(unplaced, self.stored(self._notes.by_uuids([reworded]).values()))]
-            if new or older:
-                with moments.set_back_to(moment), self._follower.judging() as judge:
-                    new = [*captured_again(judge, new)]
-                    new += _watching_new_words(judge, judge.judge(older))
-                for anchor in new:
-                    self._store_captured(anchor._replace(verdict=None))
-        moments.discard()
+        from kodex_analysis.index.moments import LOST
+
+        with suppress(*LOST):
+            waiting = self._records.awaiting_their_moment()
+            for moment, reworded in self._moments.all():
+                anchors = [a for a in waiting if a.versions[-1].moment == str(moment)]
+                self._capture(moment, anchors, self._notes.by_uuids([reworded]).values())
+        self._moments.discard()
 
     def warm_up(self) -> str | None:
         """Do the slow part of attaching untracked anchors. Gives the commit they will name."""
@@ -258,13 +255,30 @@ class Anchors(AnchorReader):
                     both = now.with_version(anchor.versions[-1], keep_earlier=keep_earlier)
                     self._store(both._replace(verdict=anchor.verdict), None)
 
-    def _store_captured(self, anchor: Anchor) -> None:
-        """Nobody is there to be told that a shared note's files cannot be written."""
-        note = self._notes.reread(Note(title="", id=anchor.note_id))
-        try:
-            self._store_confirmed(note, [anchor], None, keep_earlier=True)
-        except KodexError as error:
-            self._records.revise(in_doubt(anchor, f"its code could not be recorded ({error})"))
+    def _capture(self, moment: int, early: Sequence[Anchor], reworded: Collection[Note]) -> None:
+        if not (early or reworded):
+            return
+        stored = self._records.of_notes({*(a.note_id for a in early), *(n.id for n in reworded)})
+        older = [unplaced(anchor) for anchor in stored if not anchor.versions[-1].moment]
+        older = [anchor for anchor in older if anchor.versions[-1].kind != UNSEEN]
+        judging = self._follower.judging(take_stock=any(anchor.verdict for anchor in older))
+        with self._moments.set_back_to(moment), judging as judge:
+            older = judge.judge(older)
+            new, repeated = captured_again(judge, early, older)
+            new += _watching_new_words(judge, older) if reworded else []
+        before = {anchor.id: anchor for anchor in stored}
+        for anchor in (*new, *repeated):
+            note = self._notes.reread(Note(title="", id=anchor.note_id))
+            try:
+                if anchor in repeated:
+                    self.detach(note, anchor.id)
+                else:
+                    confirmed = [anchor._replace(verdict=None)]
+                    self._store_confirmed(note, confirmed, None, keep_earlier=True)
+            except KodexError as error:  # from a shared note's files; nobody is there to be told
+                why = f"its code could not be recorded ({error})"
+                with suppress(KodexError), self._changing(note):  # a broken file is a finding
+                    self._records.revise(in_doubt(before[anchor.id], why))
 
     def _store(self, anchor: Anchor, judged_at: Progress | None) -> None:
         """If the code has moved on since its verdict, the next `follow` judges it again."""

@@ -93,10 +93,18 @@ class Follower:
         return overlay[1]
 
     @contextmanager
-    def judging(self, buffers: Buffers | None = None) -> Iterator["Judge"]:
-        """A judge of the index as it is now, under `buffers`."""
+    def judging(
+        self, buffers: Buffers | None = None, *, take_stock: bool = False
+    ) -> Iterator["Judge"]:
+        """A judge of the index as it is now, under `buffers`.
+
+        To know which code is new, it must `take_stock` of an index that `follow` has not seen.
+        """
         with self._index.db.snapshot():
-            yield self._judge(Inventory(self._db, self._id, self.progress().scan), buffers)
+            inventory = Inventory(self._db, self._id, self.progress().scan)
+            if take_stock:
+                inventory.take_stock(self._index)
+            yield self._judge(inventory, buffers)
 
     def _judge(self, inventory: Inventory, buffers: Buffers | None = None) -> "Judge":
         # Most calls find nothing to judge, and have no time to load the grammars.

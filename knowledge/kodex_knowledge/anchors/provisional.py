@@ -1,6 +1,6 @@
 """Anchors while the index is incomplete. They are shown in their places, and none is judged."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -49,12 +49,21 @@ def written_at(moment: int, anchor: Anchor) -> Anchor:
     return in_doubt(anchor._replace(versions=(version,), verdict=None), _WRITTEN_EARLY)
 
 
-def captured_again(judge: "Judge", anchors: Sequence[Anchor]) -> Iterator[Anchor]:
-    """For a judge of the code at their moment."""
-    for anchor in judge.judge(anchors):
-        if anchor.present and (target := judge.kind_of(anchor.latest).target_of(anchor)):
+def captured_again(
+    judge: "Judge", early: Sequence[Anchor], older: Sequence[Anchor]
+) -> tuple[list[Anchor], list[Anchor]]:
+    """For a judge of their moment. Also gives those on code that their note was on already."""
+    captured, repeated = [], []
+    for anchor in judge.judge([each._replace(verdict=None) for each in early]):
+        target = judge.kind_of(anchor.latest).target_of(anchor) if anchor.present else None
+        kin = (each for each in older if (each.note_id, each.role) == (anchor.note_id, anchor.role))
+        if target and any(judge.is_on(each, target) for each in kin):
+            repeated.append(anchor)
+        elif target:
             (version,) = judge.confirmed(anchor, target, keep_earlier=False).versions
-            yield anchor._replace(versions=(replace(version, commit=anchor.versions[0].commit),))
+            version = replace(version, commit=anchor.versions[-1].commit)
+            captured.append(anchor._replace(versions=(version,)))
+    return captured, repeated
 
 
 def in_doubt(anchor: Anchor, why: str) -> Anchor:

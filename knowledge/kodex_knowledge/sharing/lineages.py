@@ -15,7 +15,7 @@ from kodex_knowledge.anchors.anchor import ALLOWED
 from kodex_knowledge.anchors.exchange import DEFAULT_RELATION, MAX_ANCHORS
 from kodex_knowledge.anchors.merges import merged_versions
 from kodex_knowledge.anchors.verdict import SPAN
-from kodex_knowledge.anchors.versions import ASSUMED, MAX_VERSIONS, NAMED, checked_version
+from kodex_knowledge.anchors.versions import ASSUMED, MAX_VERSIONS, MOMENT, NAMED, checked_version
 from kodex_knowledge.sharing.folder import FIRST_RELEASE, Folder, NoteFileError
 from kodex_knowledge.sharing.inline_records import inline_records
 from kodex_knowledge.sharing.note_file import RELATION_KEYS, Listed, NoteFile
@@ -91,8 +91,10 @@ def lay_out(
     """The smallest change to `before` that holds the exported anchors of a note."""
     layout, keys = Layout([], [], set()), set()
     for anchor, lineage in _paired(exported, before):
-        # Recorded, code that a shallow clone assumed would pass for confirmed in every clone.
-        versions = [v for v in anchor.get("versions", []) if ASSUMED not in v.get("details", ())]
+        # What a shallow clone assumed is left to a clone with the history, which knows better.
+        versions = [
+            v for v in anchor.get("versions", []) if _has(v, MOMENT) or not _has(v, ASSUMED)
+        ]
         is_still_named = lineage and (not versions or _still_names(lineage, versions[-1]))
         name = lineage.listed.name if lineage and is_still_named else anchor["symbol"]
         listed = Listed(name, _listing_key(anchor))
@@ -110,7 +112,8 @@ def lay_out(
         elif versions:
             # As they were read, they may hold a newer kodex's keys.
             kept = [held.get(_digest(version), version) for version in versions]
-            step = max(lineage.step + 1, len(kept))
+            is_final = not all(_has(version, MOMENT) for version in lineage.versions)
+            step = max(lineage.step + is_final, len(kept))
             record = Record(name, kept, step, wording, key, options)
             layout.new_records.append((record, _digest(versions[-1]) not in held))
     return layout
@@ -127,6 +130,10 @@ def is_named(version: Data, name: str) -> bool:
     return in_file in ("", path) and (
         f".{symbol}".endswith(f".{inner}") or inner.endswith(f".{symbol}")
     )
+
+
+def _has(version: Data, detail: str) -> bool:
+    return detail in version.get("details", ())
 
 
 def _joined(listed: Listed, items: list[tuple[str, Record]], is_current: bool) -> Lineage:

@@ -14,6 +14,7 @@ from kodex.lsp.pages import new_file
 from kodex.lsp.workspace import DRAFTS_FOLDER
 from kodex.operations.context import Context
 from kodex.operations.drafts import DraftConflictError, save_draft
+from kodex.operations.early import StillIndexingError
 from kodex_analysis.system.atomic import write_atomically
 from kodex_analysis.system.errors import KodexError
 from kodex_analysis.system.home import kodex_home
@@ -91,6 +92,9 @@ class DraftFile:
                 record.stamp = stamp
                 try:
                     self._store(record, context_in(Path(record.root)))
+                except StillIndexingError as error:
+                    record.message = f"{error.how_far} Save {self.path} again when it is done."
+                    record.refused = True
                 except KodexError as error:
                     if isinstance(error, DraftConflictError):
                         self._write(record, error.text, error.base)

@@ -68,8 +68,9 @@ class Session:
         """Catch up with the disk before an answer. The service, which watches, does less."""
         checkout.refresh(progress=progress)
 
-    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> None:
-        """Give a first build in the background a few seconds to reach that stage."""
+    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> str:
+        """Give a first build a few seconds to reach that stage. Says why it last failed, if so."""
+        return ""
 
     def unsaved_paths(self, checkout: Checkout) -> frozenset[str]:
         """The files for which an editor holds other text than the disk."""

@@ -47,9 +47,8 @@ def save_draft(
     """
     draft = parse_draft(text)
     if uuid:
-        if not (context.checkout_if_any is None or context.checkout.is_settled):
-            context = replace(context)  # which waits for the index, while the writer goes on
-        return _update(context, context.notes.find(uuid), draft, parse_draft(base))
+        with in_haste(context, None, writes=True) as own:
+            return _update(own, own.notes.find(uuid), draft, parse_draft(base))
     names = targets if draft.targets is None else draft.targets
     with in_haste(context, Stage.NAMED, writes=True) as own:
         return learn(

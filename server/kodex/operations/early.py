@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 from kodex.operations.context import Context
-from kodex_analysis.index import Index, UnknownSymbolError
-from kodex_analysis.index.stages import Stage
+from kodex_analysis.index import UnknownSymbolError
+from kodex_analysis.index.stages import Stage, Step
 from kodex_analysis.system.errors import KodexError
 from kodex_knowledge.anchors.verdict import LIBRARY_PREFIX
 from kodex_knowledge.checkout import Checkout
@@ -25,6 +25,13 @@ _UNCHECKED = "No note or rule is checked against the code until it is done."
 class StillIndexingError(KodexError):
     """Nothing was done, and the same call will work later."""
 
+    def __init__(self, how_far: str) -> None:
+        super().__init__(
+            f"{how_far} This needs the whole index, so nothing was done. Try again shortly, or "
+            "call `index_project`, which waits for it."
+        )
+        self.how_far = how_far
+
 
 @contextmanager
 def in_haste(context: Context, stage: Stage | None, *, writes: bool = False) -> Iterator[Context]:
@@ -40,59 +47,69 @@ def in_haste(context: Context, stage: Stage | None, *, writes: bool = False) -> 
         try:
             yield own
         except UnknownSymbolError as error:
-            if haste.index is None or haste.index.stage > Stage.NAMED:
+            if haste.lack is None or haste.lack.stage > Stage.NAMED:
                 raise
-            raise UnknownSymbolError(f"{_how_far(haste.index)} {error}") from error
+            raise UnknownSymbolError(f"{haste.lack.how_far} {error}") from error
 
 
 def marked(context: Context, result: Result) -> Result:
     """A tool's answer, which begins by saying what it lacks if it came early."""
-    index = context.haste.index if context.haste else None
-    if index is None:
+    lack = context.haste.lack if context.haste else None
+    if lack is None:
         return result
-    notice = f"{_how_far(index)} {_LACKING[index.stage]} {_UNCHECKED}"
+    notice = f"{lack.how_far} {_LACKING[lack.stage]} {_UNCHECKED}"
     if isinstance(result, str):
         return cast(Result, f"{notice}\n\n{result}")
-    figures = {"indexing": step._asdict()} if (step := index.step()) else {}
+    figures = {"indexing": lack.step._asdict()} if lack.step else {}
     return cast(Result, {"partial": notice, **figures, **cast(Mapping[str, object], result)})
 
 
+class Lack(NamedTuple):
+    """The index as a call found it."""
+
+    stage: Stage
+    step: Step | None
+    failure: str  # of the last attempt to build it
+
+    @property
+    def how_far(self) -> str:
+        if self.failure:
+            return f"kodex could not index this project, and is trying again: {self.failure}"
+        if (step := self.step) is None:
+            return "kodex has not finished indexing this project."
+        count = f": {step.done:,} of {step.total:,} files" if step.total else ""
+        return f"kodex is still indexing this project ({step.work.lower()}{count})."
+
+
 class Haste:
-    """One call's hold on an incomplete index, which then does not move on under it."""
+    """One call's way past a first build."""
 
     def __init__(self, held: ExitStack, stage: Stage | None, writes: bool) -> None:
         self._held, self._stage, self._writes = held, stage, writes
-        self.index: Index | None = None  # set once the call goes on without all of it
+        self.lack: Lack | None = None  # set once the call goes on without the whole index
 
     def goes_on(self, context: Context, checkout: Checkout) -> bool:
         """False if the call is to catch up with the whole index, as usual."""
-        session, stage = context.session, self._stage
+        session, index, stage = context.session, checkout.index, self._stage
         # A process that ends with its answer leaves nobody to build, so only a write hurries.
         hurries = session.builds_in_background or (self._writes and stage is not None)
-        if not (hurries and checkout.index.is_slow_to_complete()):
+        if not (hurries and index.is_slow_to_complete()):
             return False
-        session.wait_briefly(checkout, Stage.EDGES if stage is None else stage, context.progress)
-        self._held.enter_context(checkout.index.db.sole_writer())
-        if checkout.index.is_complete:
-            self._held.close()
-            return False
-        if stage is None:
-            raise StillIndexingError(
-                f"{_how_far(checkout.index)} This needs the whole index, so nothing was done. "
-                "Try again shortly, or call `index_project`, which waits for it."
-            )
-        checkout.read_first()
-        self.index = checkout.index
+        wanted = Stage.EDGES if stage is None else stage
+        failure = session.wait_briefly(checkout, wanted, context.progress)
+        with ExitStack() as turn:
+            turn.enter_context(index.db.sole_writer())
+            if index.is_complete:
+                return False
+            lack = Lack(index.stage, index.step(), failure)
+            if stage is None:
+                raise StillIndexingError(lack.how_far)
+            checkout.read_first()
+            if self._writes:  # or the build could end between a note's moment and its storing
+                self._held.enter_context(turn.pop_all())
+        self.lack = lack
         return True
 
     def read_first(self, checkout: Checkout, names: Iterable[str]) -> set[str]:
         wanted = [name for name in names if not name.startswith(LIBRARY_PREFIX)]
-        return checkout.read_first(wanted) if self.index and wanted else set()
-
-
-def _how_far(index: Index) -> str:
-    step = index.step()
-    if step is None:
-        return "kodex has not finished indexing this project."
-    count = f": {step.done:,} of {step.total:,} files" if step.total else ""
-    return f"kodex is still indexing this project ({step.work.lower()}{count})."
+        return checkout.read_first(wanted) if self.lack and wanted else set()

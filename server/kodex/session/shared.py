@@ -6,7 +6,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
@@ -69,15 +69,17 @@ class ServiceSession(Session):
         """Blocks, so call it through `run`. The checkout stays watched for a while after."""
         self._watcher_of(checkout).catch_up(checkout, progress)
 
-    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> None:
-        build = self._watcher_of(checkout).catch_up_in_background(checkout)
+    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> str:
+        watcher = self._watcher_of(checkout)
+        build = watcher.catch_up_in_background(checkout)
         deadline = time.monotonic() + BRIEF_WAIT_SECONDS
         while checkout.index.stage < stage and time.monotonic() < deadline:
             if progress and (step := checkout.index.step()):
                 progress(*step)
-            if wait([build], _STAGE_POLL_SECONDS).done:
-                return build.result()  # or the cause of its failure
-        return None
+            build.join(_STAGE_POLL_SECONDS)
+            if not build.is_alive():
+                break
+        return watcher.failure
 
     def watch(self, checkout: Checkout) -> Callable[[], None]:
         """Keep the checkout current in the background until the result is called."""

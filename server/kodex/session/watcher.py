@@ -5,7 +5,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from pathlib import Path
 
 from kodex.operations.context import Session
@@ -40,7 +39,9 @@ class Watcher:
         # What was last brought up to date. None until then, and after a failure.
         self._checkout: Checkout | None = None
         self._generation = ""
-        self._background: Future[None] | None = None
+        self._background: threading.Thread | None = None
+        #: Why the last `catch_up_in_background` failed, if it did.
+        self.failure = ""
 
     @property
     def method(self) -> str:
@@ -76,22 +77,24 @@ class Watcher:
             for onlooker in onlookers:
                 self._onlookers.remove(onlooker)
 
-    def catch_up_in_background(self, checkout: Checkout) -> Future[None]:
+    def catch_up_in_background(self, checkout: Checkout) -> threading.Thread:
         """One at a time, in a thread that does not keep the service from stopping."""
 
-        def work(outcome: Future[None]) -> None:
+        def work() -> None:
             try:
-                self.catch_up(checkout)
-                outcome.set_result(None)
+                with storage_errors():
+                    self.catch_up(checkout)
+                self.failure = ""
             except Exception as error:
                 log.exception("Cannot index %s.", self._root)
-                outcome.set_exception(error)
+                self.failure = f"{str(error).rstrip('.')}."
 
-        outcome = self._background
-        if outcome is None or outcome.done():
-            outcome = self._background = Future()
-            threading.Thread(target=work, args=(outcome,), daemon=True).start()
-        return outcome
+        thread = self._background
+        if thread is None or not thread.is_alive():
+            thread = threading.Thread(target=work, name=f"index {self._root}", daemon=True)
+            thread.start()
+            self._background = thread
+        return thread
 
     def _let_burst_end(self) -> None:
         """Code that moves between files is followed best when both are read in one update."""

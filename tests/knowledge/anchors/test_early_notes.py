@@ -1,6 +1,7 @@
 """Notes that are written or read before the index is complete."""
 
 import shutil
+from functools import partial
 
 import pytest
 
@@ -10,7 +11,7 @@ from kodex_analysis.index.stages import Stage
 from kodex_analysis.system.errors import KodexError
 from support.large import CHARGE, build_until, enlarge
 from support.project import Project
-from support.team import records
+from support.team import note_file, records
 
 TITLE = "`send` must keep its 30 s timeout, as MAX_ATTEMPTS multiplies it"
 LESSONS = [
@@ -87,13 +88,96 @@ def test_it_is_fresh_once_the_index_is_complete(project):
     assert not Index(project.root).db.moments_file.exists()
 
 
-def test_a_commit_before_the_index_is_complete_confirms_nothing(project):
+def test_a_commit_before_the_index_is_complete_confirms_nothing(project, tmp_path):
     uuid = learn_early(project, related_nodes=[CHARGE], shared=True)
-    assert not records(project)
+    project.commit()
+    assert verdict(clone(project, tmp_path / "first"), uuid) == "unchecked"
+    project.replace("shop/billing.py", "100", "1000")
+    project.commit()
+    assert verdict(clone(project, tmp_path / "second"), uuid) == "changed"
+    assert verdict(project, uuid) == "changed"
+
+
+def test_a_shared_one_ends_with_the_record_file_of_a_late_one(project):
+    uuid = learn_early(project, related_nodes=[CHARGE], shared=True)
+    project.call("index_project")
+    (early,) = map(project.read, records(project))
+    project.call("forget", uuid=uuid)
+    project.learn(TITLE, CHARGE, shared=True)
+    assert [early] == [*map(project.read, records(project))]
+
+
+def test_a_shared_one_that_is_away_when_the_index_is_done_is_never_fresh(project):
+    uuid = learn_early(project, related_nodes=[CHARGE], shared=True)
+    project.git("stash", "-u")
+    project.call("index_project")
+    project.git("stash", "pop")
+    assert verdict(project, uuid) == "unchecked"
     project.replace("shop/billing.py", "100", "1000")
     project.commit()
     assert verdict(project, uuid) == "changed"
-    assert len(records(project)) == 1
+
+
+def test_overloads_survive_an_edit_of_the_notes_file(project):
+    overloads = "int pay(int c) { return c; }\n  int pay(String t) { return t.length() + 7; }"
+    project.write("Pay.java", f"class Pay {{\n  {overloads}\n}}\n")
+    uuid = learn_early(project, "Pay once", related_nodes=["Pay.java:2", "Pay.java:3"], shared=True)
+    project.replace(note_file(project, uuid), "once\n", "once.\n")
+    project.replace("Pay.java", "+ 7", "+ 8")
+    anchors = project.note(uuid)["anchors"]
+    assert [(a["state"], "unchecked" in a) for a in anchors] == [
+        ("fresh", False),
+        ("changed", False),
+    ]
+
+
+def test_it_rests_on_the_configuration_of_its_moment(project):
+    project.write_all(
+        {
+            "tsconfig.json": '{"compilerOptions": {"paths": {"@limits": ["./v1.ts"]}}}',
+            "v1.ts": "export const LIMIT = 2;\n",
+            "v2.ts": "export const LIMIT = 9;\n",
+            "a.ts": 'import { LIMIT } from "@limits";\nfunction f(a) { return a * LIMIT; }\n',
+        }
+    )
+    uuid = learn_early(project, "It doubles", related_nodes=["a.ts::f"])
+    project.replace("tsconfig.json", "v1", "v2")
+    assert verdict(project, uuid) == "changed"
+
+
+@pytest.mark.parametrize(("at", "again"), [(CHARGE, "bill"), ("billing.py:6-8", "billing.py:6-8")])
+def test_saying_an_older_note_again_confirms_nothing(project, at, again):
+    project.call("index_project")
+    uuid = project.learn("Cents", at)
+    project.checkout().index.delete()
+    project.replace("shop/billing.py", "def charge", "def bill")
+    project.replace("shop/billing.py", "card, cents)", "card, cents + 1)")
+    learn_early(project, "Cents", uuid=uuid, related_nodes=[again])
+    assert verdict(project, uuid) == "changed"
+
+
+def test_damaged_moments_block_nothing(project):
+    damage = partial(Index(project.root).db.moments_file.write_bytes, b"x" * 70_000)
+    first = learn_early(project, related_nodes=[CHARGE])
+    damage()
+    second = learn_early(project, "Pay last", related_nodes=["check_out"])
+    damage()
+    assert [verdict(project, uuid) for uuid in (first, second)] == ["unchecked", "unchecked"]
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_file_that_crashes_the_parser_blocks_nothing(project, tmp_path, monkeypatch, is_deleted):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, kodex_analysis.extraction as e\nreal = e.parse\n"
+        "e.parse = lambda path, *a: os._exit(139) if path == 'boom.py' else real(path, *a)\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    file = project.write("boom.py", "x = 1\n")
+    uuid = learn_early(project, related_nodes=[CHARGE])
+    if is_deleted:
+        file.unlink()
+    assert ("crashed" in project.cli("update").stdout + project.cli("status").stdout) != is_deleted
+    assert verdict(project, uuid) == "fresh"
 
 
 def test_a_hand_written_note_is_never_confirmed_by_being_read_or_written_early(project):
@@ -144,7 +228,7 @@ def test_a_record_that_cannot_be_written_blocks_nothing_and_says_why(project):
     project.write("shop/limits.py", 'MAX_ATTEMPTS = "AKIA' + 'Q7RT5XW2LM4NB8ZC"\n')
     uuid = learn_early(project, related_nodes=[CHARGE], shared=True)
     assert "could not be recorded" in project.anchor(uuid)["reason"]
-    assert not records(project)
+    assert "AKIA" not in "".join(map(project.read, records(project)))
 
 
 def test_a_forgotten_one_comes_back_whole(project):

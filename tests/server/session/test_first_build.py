@@ -38,6 +38,8 @@ def test_an_agent_reads_and_learns_at_once(unindexed):
             assert recalled["items"][0]["title"] == "Only billing sends"
             briefing = agent.call("knowledge_context")
             assert briefing.startswith("kodex is still indexing") and TITLE in briefing
+            node = agent.call("get_node", label="send")["candidates"][0]
+            assert agent.call("notes_for", target=node["uuid"])["total"] == 1
             assert "partial" in agent.call("why", target=CHARGE)
             new = agent.call("learn", title="Pay last", description="", related_nodes=["check_out"])
         assert "partial" not in agent.call("index_project")
@@ -55,14 +57,25 @@ def test_what_needs_a_later_stage_says_so_or_does_nothing(unindexed):
     build_until(unindexed, Stage.SEARCH)
     with Agent(unindexed.root) as agent:
         with frozen(unindexed):
-            hits = agent.call("semantic_search", query="cents")
-            assert hits["hits"][0]["file_path"] == FILE and "calls are not" in hits["partial"]
+            unindexed.write("shop/new.py", "def walrus(): ...\n")
+            hits = agent.call("semantic_search", query="walrus")
+            assert (
+                hits["hits"][0]["file_path"] == "shop/new.py" and "calls are not" in hits["partial"]
+            )
             assert "partial" in agent.call("find_callers", label="charge")
             with pytest.raises(ToolError, match=r"still indexing.*nothing was done"):
                 agent.call("check_knowledge")
         agent.call("index_project")
         callers = agent.call("find_callers", label="charge")
         assert ("partial" in callers, callers["count"]) == (False, 2)
+
+
+def test_a_build_that_fails_says_why(unindexed):
+    (build_until(unindexed, Stage.NAMED).db.folder / "step.json").mkdir()
+    with Agent(unindexed.root) as agent:
+        with pytest.raises(ToolError, match=r"could not index.*step\.json"):
+            agent.call("check_knowledge")
+        assert "could not index" in agent.call("recall")["partial"]
 
 
 def test_a_first_call_starts_the_build(unindexed):
@@ -82,6 +95,8 @@ def test_an_editor_shows_and_takes_notes_at_once_and_judges_them_later(unindexed
         draft.write_text(draft.read_text().replace("\n# \n", "\n# Pay last\n"))
         eventually(lambda: "The note is saved" in editor.messages())
         assert "Pay last" in editor.hover("shop/cart.py", "check_out")
+        draft.write_text(draft.read_text().replace("Pay last", "Pay first"))
+        eventually(lambda: "again when it is done" in editor.messages())
         editor.save("shop/cart.py")
     with Editor(unindexed.root, settings={"pause": {"changed": 0}}) as editor:
         editor.open(FILE).open("shop/cart.py").diagnostics(FILE, "changed", "rule")

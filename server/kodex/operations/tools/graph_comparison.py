@@ -1,5 +1,6 @@
 """Comparing two bodies of code, in one project or in two."""
 
+from dataclasses import replace
 from typing import Annotated, NotRequired
 
 from kodex.operations.context import Context
@@ -126,9 +127,7 @@ def compare_graphs(
 def _checkout(context: Context, project: str) -> Checkout:
     if not project:
         return context.checkout
-    checkout = context.session.checkout(find_registration(context, project).root)
-    context.session.make_current(checkout, context.progress)
-    return checkout
+    return replace(context, folder=find_registration(context, project).root).checkout
 
 
 def _side(checkout: Checkout, path_part: str, file_type: str, skip_files: bool) -> list[Node]:
