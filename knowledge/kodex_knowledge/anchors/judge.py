@@ -52,10 +52,19 @@ class Judge:
         """Each with a new verdict. One that only named its code has a version once it is found."""
         anchors = sorted(map(self._resolved, anchors), key=lambda anchor: anchor.latest.path)
         known = [a for a in anchors if a.latest.kind != UNSEEN and not self._why_left_out(a.latest)]
+        # File by file, so that each is parsed once and need not be kept until the end.
+        done = {
+            a.id: self._verdict(a, match)
+            for a in known
+            if (match := self.kind_of(a.latest).in_place(a))
+        }
+        sought = [a for a in known if a.id not in done]
         matches: dict[int, Match[Any]] = {}
         for kind in self._kinds:
-            matches |= kind.locate([a for a in known if self.kind_of(a.latest) is kind])
-        return [self._with(a, self._verdict(a, matches.get(a.id))) for a in anchors]
+            matches |= kind.locate([a for a in sought if self.kind_of(a.latest) is kind])
+        return [
+            self._with(a, done.get(a.id) or self._verdict(a, matches.get(a.id))) for a in anchors
+        ]
 
     def confirmed(self, anchor: Anchor, target: Target, *, keep_earlier: bool) -> Anchor:
         """The anchor with the target's code as its newest version, and the disk's verdict on it."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kodex_analysis.system.address import Address
 from kodex_analysis.system.symbols import Node
-from kodex_knowledge.anchors import judge
+from kodex_knowledge.anchors import code, judge
 from kodex_knowledge.anchors.kinds.kind import Kind, Match
 from kodex_knowledge.anchors.verdict import Verdict
 from kodex_knowledge.anchors.verdict_json import dump_verdict, load_verdict
@@ -115,3 +115,16 @@ def test_code_that_changes_between_capture_and_write_is_not_fresh(project):
     write(note)
     checkout.refresh()
     assert [anchor.label for anchor in checkout.anchors.unsettled()] == ["charge"]
+
+
+def test_judging_many_files_parses_each_once(project, monkeypatch):
+    paths = [f"part{number}.py" for number in range(80)]  # more than are kept parsed
+    project.write_all({path: f"def run(job):\n    return job.{path}\n" for path in paths})
+    uuid = project.learn("Each part runs one `job`", *(f"{path}::run" for path in paths))
+    checkout, parsed, parse = project.checkout(), [], code.parse_if_code
+    monkeypatch.setattr(
+        code, "parse_if_code", lambda path, source: parsed.append(path) or parse(path, source)
+    )
+    anchors = checkout.anchors.stored([checkout.notes.find(uuid)])
+    assert all(anchor.is_fresh for anchor in checkout.anchors.judged_with(anchors, {}))
+    assert parsed and len(parsed) == len(set(parsed))

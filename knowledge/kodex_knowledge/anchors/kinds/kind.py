@@ -53,6 +53,10 @@ class Kind(ABC, Generic[Found]):
     def target_of(self, anchor: Anchor) -> Target | None:
         """The code that its verdict found, to be captured again."""
 
+    def in_place(self, anchor: Anchor) -> Match[Found] | None:
+        """What `locate` would find, where that is known without regard to the other anchors."""
+        return None
+
     def resolve(self, name: str) -> Target | None:
         """What a user means by `name`. None leaves it to the other kinds, and then the index.
 

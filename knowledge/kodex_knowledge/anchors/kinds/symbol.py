@@ -47,6 +47,10 @@ class SymbolKind(Kind[Definition]):
         others = companions(found.file, found.position, overloads=is_on_name)
         return with_dependencies(code, replace(verdict, code=version), found, others)
 
+    def in_place(self, anchor: Anchor) -> Match[Definition] | None:
+        match = self._successors.uncontested(anchor)
+        return None if match and match.found and _needs_following(anchor, match.found) else match
+
     def locate(self, anchors: Sequence[Anchor]) -> Mapping[int, Match[Definition]]:
         """A shared note is never fresh by this checkout's trail where a clone finds it changed."""
         matches = self._successors.find(anchors)

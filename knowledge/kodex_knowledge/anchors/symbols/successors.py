@@ -59,6 +59,11 @@ class Successors:
                 )
         return matches
 
+    def uncontested(self, anchor: Anchor) -> Match[Definition] | None:
+        """For one whose address is still in use, unless it has to compete in `find`."""
+        match = self._traced(anchor) if self.at_address(anchor.latest) else None
+        return match if match and match.found and not match.guess else None
+
     def at_address(self, version: Version) -> Definition | None:
         """The symbol that has its name in its file; of overloads, the one that it was."""
         definitions = self._code.named(version.path, version.qualified_name, version.kind)
