@@ -5,6 +5,7 @@ Patterns do the work, not grammars: one question reads dozens of versions of a f
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from posixpath import splitext
 from typing import NamedTuple
 
@@ -130,6 +131,7 @@ def words_in(tokens: Iterable[str]) -> list[str]:
     return list(filter(_WORD.match, tokens))
 
 
+@lru_cache(maxsize=4)  # each edit of a file is compared with the same commit
 def _logic(path: str, source: str) -> str:
     comment = _COMMENTS.get(splitext(path)[1].lower(), _SLASHES)
     pattern = f"(?mx)({comment}|{_IMPORT})|{_LONG_STRING}|{_STRING}"

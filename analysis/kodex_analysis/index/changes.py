@@ -1,5 +1,6 @@
 """Writing changed files into an index, in one transaction."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 # Below this, starting workers takes longer than the work.
 _BYTES_WITHOUT_WORKERS = 600_000
 _BATCH_BYTES = 300_000
+_PATHS_NOTED = 100
 
 _TOTALS = """
 INSERT OR REPLACE INTO meta VALUES
@@ -55,7 +57,11 @@ def write_changes(
         update_folders(db)
     if writer.changed or writer.removed:
         succession.settle()
+        before = index.generation
         conclude(db, index.root)
+        if index.is_complete and len(paths := [*writer.changed, *writer.removed]) <= _PATHS_NOTED:
+            step = json.dumps([before, index.generation, paths])
+            db.run("REPLACE INTO meta VALUES ('last_step', ?)", (step,))
     return tuple(writer.changed), tuple(writer.removed)
 
 

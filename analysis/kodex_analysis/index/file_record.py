@@ -93,13 +93,14 @@ def unread(changed: ChangedFile) -> FileRecord:
 
 
 def _analysed(file: FileRecord, source: bytes, with_search: bool) -> FileRecord:
-    from kodex_analysis.extraction import extract, parse
+    from kodex_analysis.extraction import extract, last_parse, parse
     from kodex_analysis.index.search_tables import prepare
     from kodex_analysis.system.compression import compress
 
     if file.language:
         parsed = parse(file.path, source)
         facts = extract(parsed)
+        last_parse.keep(parsed)
         file = file._replace(
             has_errors=parsed.has_errors,
             symbols=facts.symbols,

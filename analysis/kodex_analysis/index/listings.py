@@ -1,5 +1,6 @@
 """Plain listings of what an index holds, for those who keep their own account of a checkout."""
 
+import json
 from collections.abc import Iterable
 
 from kodex_analysis.files.paths import ROOT
@@ -8,9 +9,19 @@ from kodex_analysis.system.database import ANY_OF, Row, json_list
 from kodex_analysis.system.symbols import Node
 
 
-def digests(index: Index) -> dict[str, bytes]:
-    """By path. That of a skipped file is empty."""
-    return dict(index.db.rows("SELECT path, ifnull(digest, x'') FROM files"))
+def digests(index: Index, paths: Iterable[str] | None = None) -> dict[str, bytes]:
+    """By path, of all files or of those. That of a skipped file is empty."""
+    sql = "SELECT path, ifnull(digest, x'') FROM files"
+    if paths is None:
+        return dict(index.db.rows(sql))
+    return dict(index.db.rows(f"{sql} WHERE path IN {ANY_OF}", (json_list(paths),)))
+
+
+def written_since(index: Index, generation: str) -> list[str] | None:
+    """The files that have changed, come or gone. Known only if that took one small update."""
+    step = index.db.value("SELECT value FROM meta WHERE key = 'last_step'")
+    before, after, paths = json.loads(step) if step else (None, None, None)
+    return paths if (before, after) == (generation, index.generation) else None
 
 
 def digests_under(index: Index, path: str) -> dict[str, bytes]:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 from kodex_analysis.extraction import ParsedFile
-from kodex_analysis.extraction.parsed_file import parse_if_code
+from kodex_analysis.extraction.last_parse import parse_unless_kept
 from kodex_analysis.index import Index
 from kodex_analysis.renames.excerpts import Excerpt, Excerpts, Position
 from kodex_analysis.renames.matcher import match_symbols, without_counterpart
@@ -230,5 +230,5 @@ def _cache_for_buffer(_path: str) -> Callable[[ParsedFile], Excerpts]:
 
 
 def _parse_unless_refused(path: str, source: bytes) -> Excerpts | None:
-    parsed = parse_if_code(path, source)
+    parsed = parse_unless_kept(path, source)
     return Excerpts(parsed) if parsed else None

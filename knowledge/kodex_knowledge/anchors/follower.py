@@ -162,7 +162,8 @@ class Follower:
             inventory = Inventory(self._db, self._id, start.scan)
             has_moved_on = now.generation != start.generation or start.is_provisional
             if now.generation and has_moved_on and not now.is_provisional:
-                inventory.take_stock(self._index, anew=not start.build.endswith(f" {FORMAT}"))
+                anew = not start.build.endswith(f" {FORMAT}")
+                inventory.take_stock(self._index, start.generation, anew=anew)
             before = self._to_judge(start, now, inventory) if now.generation else {}
             after = self._judged(list(before.values()), now, inventory) if before else []
         deadlines = [a.verdict.held_until for a in after if a.verdict] + [start.due_at]

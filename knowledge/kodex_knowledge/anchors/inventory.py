@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from kodex_analysis.files.paths import folders_above
 from kodex_analysis.index import Index
-from kodex_analysis.index.listings import digests, outlines, vanished_from
+from kodex_analysis.index.listings import digests, outlines, vanished_from, written_since
 from kodex_analysis.parts.formats import format_of
-from kodex_analysis.system.database import Database, Row
+from kodex_analysis.system.database import ANY_OF, Database, Row, json_list
 from kodex_knowledge.anchors.verdict import Verdict
 
 # Tools often delete a file and write it again. What it held before is then not new.
@@ -43,14 +43,19 @@ class Inventory:
         self._entries: dict[str, Entry | None] = {}
         self._unsaved: list[Row] = []
 
-    def take_stock(self, index: Index, *, anew: bool = False) -> None:
+    def take_stock(self, index: Index, since: str, *, anew: bool = False) -> None:
         """Compare with the index, and move on to the next scan if anything differs.
 
-        All files are read `anew` after an upgrade, which may find other symbols in the same text.
+        `since` is the generation that was last compared. All files are read `anew` after an
+        upgrade, which may find other symbols in the same text.
         """
         sql = "SELECT path, digest FROM anchor_inventory WHERE checkout_id = ? AND digest NOTNULL"
-        known: dict[str, bytes] = dict(self._db.rows(sql, (self._id,)))
-        present = digests(index)
+        if (paths := None if anew else written_since(index, since)) is None:
+            rows = self._db.rows(sql, (self._id,))
+        else:
+            rows = self._db.rows(f"{sql} AND path IN {ANY_OF}", (self._id, json_list(paths)))
+        known: dict[str, bytes] = dict(rows)
+        present = digests(index, paths)
         self.changed = present if anew else dict(present.items() - known.items())
         self.removed = known.keys() - present.keys()
         if self.changed or self.removed or self.scan < 0:

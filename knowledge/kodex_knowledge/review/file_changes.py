@@ -20,6 +20,8 @@ FILE_SECONDS = 3.0
 CHANGE_SECONDS = 20.0
 BRANCH_SECONDS = 300.0
 
+_source_at = lru_cache(maxsize=16)(source_at)  # by a commit's id
+
 
 class Faults(NamedTuple):
     """Those that need no note to be seen."""
@@ -45,6 +47,16 @@ def faults_since(
         changes = changes_since(index, base)
     except GitError as error:
         return Faults(UndoneFixes(unchecked={".": str(error)}))
+    return _faults_among(index, base, changes, seconds, only)
+
+
+def _faults_among(
+    index: Index,
+    base: str,
+    changes: Sequence[FileChange],
+    seconds: float,
+    only: Collection[str] | None,
+) -> Faults:
     undone = find_undone_fixes(repository_of(index, seconds), base, changes, only)
     behind = left_behind(index, changes)
     return Faults(undone, [it for it in behind if only is None or it.tie.source.path in only])
@@ -76,6 +88,13 @@ def faults_in(index: Index, path: str, text: str) -> Faults:
 
 @lru_cache(maxsize=64)  # an editor asks about every open file at every pause
 def _faults_in(index: Index, _generation: str, head: str, path: str) -> Faults:
-    if source_at(index.root, head, path) == index.source(path):
+    committed = _source_at(index.root, head, path)
+    if committed == index.source(path):
         return Faults(UndoneFixes())
+    if committed is not None:
+        # Other changed files can only excuse a fault, and git is slow to list them.
+        change = FileChange(path, path, committed.decode(), index.text(path))
+        alone = _faults_among(index, head, [change], FILE_SECONDS, [path])
+        if not (alone.undone.found or alone.left_behind):
+            return alone
     return faults_since(index, head, FILE_SECONDS, [path])

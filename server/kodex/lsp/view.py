@@ -61,6 +61,8 @@ class FileView:
         self._refresh_for = partial(self.checkout.refresh_for, skip=was_saved_here)
 
     def read(self, notes: Sequence[Note]) -> list[NoteReport]:
+        if not notes:
+            return []
         self._refresh_for(notes)
         return read_notes(self.checkout, notes, self.buffers)
 

@@ -4,6 +4,7 @@ import pytest
 
 from kodex_analysis.history.repository import Repository
 from kodex_analysis.history.undone_fixes import FileChange, find_undone_fixes
+from kodex_knowledge.review.file_changes import faults_in
 
 PAY = """\
 def charge(card, amount):
@@ -60,6 +61,18 @@ def test_what_does_not(shop):
     assert not undone(shop, "retries=0", "retries=NO_RETRIES")
     assert not undone(shop, " or None", "")  # no fix wrote it
     assert not undone(shop, shop.read("billing.py"), "def refund(): ...\n")
+
+
+def test_an_edit_to_one_file_is_excused_by_a_move_to_another(shop):
+    def found():
+        checkout = shop.checkout()
+        checkout.refresh()
+        return faults_in(checkout.index, "billing.py", shop.read("billing.py")).undone.found
+
+    shop.replace("billing.py", GUARD, "")
+    assert [fix.commit.subject for fix in found()] == ["fix: refuse empty charges"]
+    shop.write("checks.py", f"def check(amount):\n{GUARD}")
+    assert not found()
 
 
 def test_bringing_back_what_was_reverted(project):

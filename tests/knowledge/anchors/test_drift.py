@@ -266,3 +266,13 @@ def test_the_cause_names_the_change_and_not_its_layout(project):
         project.replace("pay.py", old, new)
         causes += [report.cause for report in project.checkout().anchors.unsettled()]
     assert causes[0] == causes[1] != causes[2]
+
+
+def test_no_edit_is_missed_when_the_index_has_taken_several_steps(project):
+    project.write_all({"pay.py": CHARGE, "refund.py": REFUND})
+    note, index = project.learn("Never retry", "charge"), project.checkout().index
+    project.replace("pay.py", " > ", " >= ")
+    index.update(["pay.py"])
+    project.write("refund.py", f"{REFUND}\nLIMIT = 3\n")
+    index.update(["refund.py"])
+    assert project.anchor(note)["state"] == "changed"

@@ -46,6 +46,7 @@ CREATE TABLE dependencies (
 );
 CREATE INDEX dependencies_that_failed ON dependencies (failure) WHERE failure IS NOT NULL;
 CREATE INDEX dependencies_by_generation ON dependencies (linked_after);
+CREATE INDEX dependencies_pending ON dependencies (file_id) WHERE reads IS NULL;
 
 -- The configuration files that the edges were drawn with.
 CREATE TABLE configs (path TEXT PRIMARY KEY, digest BLOB) WITHOUT ROWID;
