@@ -26,11 +26,11 @@ def test_a_draft_outlasts_its_editor(project, note, editor, connect):
     editor.quit()
     save(new, "\n# \n", "\n# Saved while nothing ran\n")
     later = connect()
-    stored(later)
+    # Without a word to this editor, if the service had not yet seen the other one leave.
+    eventually(lambda: project.call("notes_for", target="total")["total"] == 1)
     save(draft, "every attempt", "each try")
-    stored(later, 2)
-    assert project.note(note)["description"] == "The bank bills each try."
-    assert project.call("notes_for", target="total")["total"] == 1
+    eventually(lambda: project.note(note)["description"] == "The bank bills each try.")
+    eventually(lambda: "The note is saved" in later.messages())
 
 
 def test_what_an_agent_adds_meanwhile_stays_through_every_save(project, note, editor):
