@@ -141,8 +141,9 @@ class Project:
         self.memory.note(fingerprint(aspect + key))
         found = self._cache.holders.get((key, limit))
         if found is None:
+            # Without the `+`, SQLite compiles the statement again each time that it is bound.
             found = self._cache.holders[key, limit] = self._db.column(
-                "SELECT file_id FROM announced WHERE key = ? LIMIT ?", (key, limit)
+                "SELECT file_id FROM announced WHERE key = ? LIMIT +?", (key, limit)
             )
         return found
 

@@ -88,7 +88,7 @@ def _replace(
 def _changed_aspects(db: Database, key: str, gained: int) -> list[str]:
     limit = FEW + abs(gained) + 1
     after = db.value(
-        "SELECT count(*) FROM (SELECT 1 FROM announced WHERE key = ? LIMIT ?)", (key, limit)
+        "SELECT count(*) FROM (SELECT 1 FROM announced WHERE key = ? LIMIT +?)", (key, limit)
     )
     fewest = min(after, after - gained)
     return [Aspect.ALL] + [Aspect.FEW] * (fewest <= FEW) + [Aspect.EXISTS] * (fewest == 0)
