@@ -85,7 +85,7 @@ class Writer:
     def _hold_derived(self, file_id: int, file: FileRecord) -> None:
         if file.facts is not None:
             self._facts[file_id] = file.facts
-        if file.search_rows:
+        if file.search_rows or file.facts:
             self._bytes_held += file.size
         if self._succession and file.skip_reason:
             self._gone.append(file_id)
