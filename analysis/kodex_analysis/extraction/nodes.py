@@ -29,4 +29,5 @@ def child_text(node: Node, part: Part) -> str:
 
 
 def parent_type(node: Node) -> str:
-    return node.parent.type if node.parent else ""
+    parent = node.parent  # sought from the root each time
+    return parent.type if parent else ""

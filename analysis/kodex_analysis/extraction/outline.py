@@ -28,6 +28,7 @@ class Outline:
 
     def __init__(self, root: Node, source: bytes, rules: Syntax, matches: Iterable[Match]) -> None:
         self.source, self._rules = source, rules
+        self._ascii = source.decode() if source.isascii() else None
         self.file = Region(root, "scope.file", {})
         self.file.start, self.file.end = 0, len(source) + 1
         self.by_node: dict[int, Region] = {}
@@ -50,6 +51,8 @@ class Outline:
 
     def text(self, node: Node) -> str:
         """Twice as fast as asking the node, for the places that every name passes."""
+        if self._ascii:
+            return self._ascii[node.start_byte : node.end_byte]
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def region_at(self, byte: int) -> Region:

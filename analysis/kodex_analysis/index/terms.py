@@ -37,8 +37,7 @@ def _stemmer() -> apsw.FTS5Tokenizer:
     return apsw.Connection(":memory:").fts5_tokenizer("porter", arguments)
 
 
-@lru_cache(maxsize=_REMEMBERED_TOKENS)
-def stem(word: str) -> str:
+def _stem(word: str) -> str:
     """A lower-case word without its English ending and its accents."""
     with _stemmer_lock:
         tokens = _stemmer()(
@@ -51,6 +50,9 @@ def stem(word: str) -> str:
     return "".join(map(str, tokens))
 
 
+stem = lru_cache(maxsize=_REMEMBERED_TOKENS)(_stem)
+
+
 def tokens_of(text: bytes) -> list[bytes]:
     """The identifiers and words of UTF-8 text, as written."""
     return text.translate(_PUNCTUATION_TO_SPACE).split()
@@ -59,7 +61,7 @@ def tokens_of(text: bytes) -> list[bytes]:
 def compound_term(words: list[str]) -> str | None:
     """One term for a whole identifier, the same for `get_user`, `getUser` and `getuser`."""
     if 1 < len(words) <= _MOST_PARTS and (whole := "".join(words)).isascii():
-        return stem(whole)
+        return _stem(whole)  # its token is remembered, and no other is likely to spell it
     return None
 
 

@@ -81,7 +81,9 @@ def either(values: Iterable[Value | None]) -> Value:
     """What is unknown is left out, so that `x = None` hides no later `x = Oven()`."""
     found: list[Value] = []
     for value in values:
-        for alternative in value.alternatives if value else ():
+        if value is None:
+            continue
+        for alternative in value.arguments if value.kind == Kind.EITHER else (value,):
             if (alternative.kind or alternative.origin) and alternative not in found:
                 found.append(alternative)
     if len(found) > 1:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from kodex_analysis.extraction.nodes import Captures, child, child_text, children, text
+from kodex_analysis.extraction.nodes import Captures, child, child_text, children, parent_type, text
 from kodex_analysis.extraction.syntax import words
 from kodex_analysis.languages.c.headers import SYSTEM_FUNCTIONS
 
@@ -120,7 +120,7 @@ def _function(role: str, captures: Captures, declarator: Declarator) -> str:
         captures["mark.bodiless"] = [name]
     if "static" in specifiers:
         captures["mark.internal"] = [name]
-    if node.parent and node.parent.type == "friend_declaration" and not is_defined:
+    if not is_defined and parent_type(node) == "friend_declaration":
         return ""
     is_deleted = is_defined and node.children[-1].type == "delete_method_clause"
     return "declaration.function" if is_deleted else role
@@ -144,7 +144,7 @@ def _name_block_after_macro(captures: Captures, node: Node, declarator: Declarat
             return False
     else:
         arguments = [child(each, "type") or each for each in children(declarator.parameters)]
-        is_member = declarator.qualifier or (node.parent and "field" in node.parent.type)
+        is_member = declarator.qualifier or "field" in parent_type(node)
         if result or is_member or not _MACRO_NAME.fullmatch(text(name)):
             return False
         if arguments and all(text(argument).isidentifier() for argument in arguments[:2]):

@@ -12,22 +12,21 @@ _SUFFIXES = (
 _WHOLE_NAMES = rb"WINAPI|WSAAPI|NTAPI|CALLBACK|INLINE|__cdecl|__stdcall"
 _ATTRIBUTE = rb"(?:[A-Z\d]+_){1,8}(?:%s)|%s" % (_SUFFIXES, _WHOLE_NAMES)
 _LOCKING_WORDS = (
-    rb"GUARDED_BY|UNLOCKS?_(?:REQUIRED|EXCLUDED|FUNCTION)|LOCKS?_(?:REQUIRED|EXCLUDED|FUNCTION)"
-    rb"|SAFETY_ANALYSIS|ATTRIBUTE\w*"
+    rb"GUARDED_BY|(?:UN)?LOCKS?_(?:REQUIRED|EXCLUDED|FUNCTION)|SAFETY_ANALYSIS|ATTRIBUTE\w*"
 )
 # In each pattern, the one group that takes part is blanked. They are slow to search for, so each
-# comes after a part of itself that is quick, and that most files lack.
+# comes after hints that most files lack. A hint is quick because it begins with a literal.
 _ATTRIBUTES = [
-    (re.compile(part), re.compile(pattern))
-    for part, pattern in (
+    (list(map(re.compile, hints)), re.compile(pattern))
+    for hints, pattern in (
         (
-            rb"(?:class|struct) +_*[A-Z]",
+            (rb"class +_*[A-Z]", rb"struct +_*[A-Z]"),
             # class EXPORT Oven {
             rb"\b(?:class|struct) +(%s(?:%s)?) +(?!final\b)\w+(?: final)?\s*(?:\{|:(?!:))"
             % (_MACRO, _ARGUMENTS),
         ),
         (
-            rb"(?:_(?:%s)|%s)\b" % (_SUFFIXES, _WHOLE_NAMES),
+            (rb"_(?=[A-Z])(?:%s)\b" % _SUFFIXES, *_WHOLE_NAMES.split(b"|")),
             # OVEN_API int heat(
             rb"(?<![#\w])(?<!define )(?<!def )(?<!defined )(?<!\#if )"
             rb"(%s)(?=\s+[A-Za-z_~]|\* ?\w+\))"
@@ -35,7 +34,7 @@ _ATTRIBUTES = [
             rb"|(?:\) |\bconst )(%s)(?=\s*[;{])" % (_ATTRIBUTE, _ATTRIBUTE),
         ),
         (
-            _LOCKING_WORDS,
+            (rb"_(?:BY|REQUIRED|EXCLUDED|FUNCTION|ANALYSIS)\b", rb"ATTRIBUTE"),
             # int heat GUARDED_BY(lock);
             rb"(?<=[\w)\]])(?<!define)(?<!def)\s+((?:[A-Z]+_)*(?:%s)\b(?:%s)?)(?=\s*[;{=])"
             % (_LOCKING_WORDS, _ARGUMENTS),
@@ -66,8 +65,8 @@ def repaired(source: bytes, *, has_errors: bool) -> bytes:
     result = bytearray(source)
     spans = [
         found.span(found.lastindex or 0)
-        for part, pattern in _ATTRIBUTES
-        if part.search(source)
+        for hints, pattern in _ATTRIBUTES
+        if any(hint.search(source) for hint in hints)
         for found in pattern.finditer(source)
     ]
     if has_errors:
@@ -95,6 +94,8 @@ def _blank(text: bytes) -> bytes:
 
 def _awkward_conditionals(source: bytes) -> list[tuple[int, int]]:
     """An `#if` that cuts through a statement loses its lines, and all branches but the first."""
+    if b"endif" not in source:
+        return []
     code = code_of(source)
     spans: list[tuple[int, int]] = []
     open_groups: list[list[re.Match[bytes]]] = []

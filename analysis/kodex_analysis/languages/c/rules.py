@@ -8,9 +8,9 @@ from tree_sitter import Node
 from kodex_analysis.equivalence.rules import BARE, Parts
 from kodex_analysis.extraction import forms
 from kodex_analysis.extraction.bindings import Steps
-from kodex_analysis.extraction.facts import NOTHING
+from kodex_analysis.extraction.facts import NOTHING, Op
 from kodex_analysis.extraction.forms import each
-from kodex_analysis.extraction.nodes import Captures, child, child_text, children, text
+from kodex_analysis.extraction.nodes import Captures, child, child_text, children, parent_type, text
 from kodex_analysis.extraction.reader import Reader
 from kodex_analysis.extraction.rules import HiddenUse
 from kodex_analysis.languages.base import Rules
@@ -26,9 +26,15 @@ _NAME = re.compile(rb"(?:(\.|->|::)|(?<![\w#])(?<!## ))([A-Za-z_]\w*)(\()?")
 
 def _function_pointer_or_field(reader: Reader, node: Node) -> int:
     """C has no methods, so a field that is called must not be taken for one of C++."""
-    if node.parent and node.parent.type == "call_expression":
+    if parent_type(node) == "call_expression":
         return NOTHING
     return reader.member(reader.read(child(node, "argument")), child_text(node, "field"))
+
+
+def _call(reader: Reader, node: Node) -> int:
+    """C has no overloads or generics, so only the number of the arguments matters."""
+    arguments = [NOTHING] * len(children(child(node, "arguments")))
+    return reader.add(Op.CALL, "", reader.read(child(node, "function")), *arguments)
 
 
 FORMS = {
@@ -38,7 +44,7 @@ FORMS = {
     **each("cast_expression compound_literal_expression", forms.cast("type")),
     "type_descriptor": forms.inner("type"),
     "field_expression": _function_pointer_or_field,
-    "call_expression": forms.call("function", "arguments"),
+    "call_expression": _call,
     "subscript_expression": forms.item("argument"),
     "pointer_expression": forms.inner("argument"),
     "parenthesized_expression": forms.inner(),

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from kodex_analysis.extraction import forms
 from kodex_analysis.extraction.facts import NOTHING, Op
 from kodex_analysis.extraction.forms import each
-from kodex_analysis.extraction.nodes import Captures, child, child_text, children, text
+from kodex_analysis.extraction.nodes import Captures, child, child_text, children, parent_type, text
 from kodex_analysis.extraction.reader import Reader
 from kodex_analysis.extraction.regions import Region
 from kodex_analysis.extraction.syntax import words
@@ -58,7 +58,7 @@ def _qualifier(reader: Reader, node: Node) -> int:
 
 
 def _template_type(reader: Reader, node: Node) -> int:
-    is_qualifier = node.parent and node.parent.type == "qualified_identifier"
+    is_qualifier = parent_type(node) == "qualified_identifier"
     return (_qualifier if is_qualifier else _name)(reader, node)
 
 

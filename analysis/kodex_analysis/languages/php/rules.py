@@ -8,7 +8,7 @@ from tree_sitter import Node
 from kodex_analysis.extraction import forms, variables
 from kodex_analysis.extraction.facts import NOTHING, Op
 from kodex_analysis.extraction.forms import each
-from kodex_analysis.extraction.nodes import child, child_text, children, text
+from kodex_analysis.extraction.nodes import child, child_text, children, parent_type, text
 from kodex_analysis.extraction.reader import Reader
 from kodex_analysis.extraction.regions import Region
 from kodex_analysis.extraction.rules import HiddenUse
@@ -58,7 +58,7 @@ def _name(reader: Reader, node: Node) -> int:
         own = reader.enclosing_type(node)
         clauses = [c for c in children(own.node) if c.type == "base_clause"] if own else []
         return reader.read(child(clauses[0], 0)) if clauses else NOTHING
-    is_variable = node.parent and node.parent.type == "variable_name"
+    is_variable = parent_type(node) == "variable_name"
     return NOTHING if is_variable else reader.nonlocal_name(name, node)
 
 
@@ -200,7 +200,7 @@ class Php(Rules):
 
     def symbol_name(self, node: Node) -> str:
         """A property keeps its `$`, as a method may have its name."""
-        is_property = node.parent and node.parent.type == "member_access_expression"
+        is_property = parent_type(node) == "member_access_expression"
         return f"${text(node)}" if is_property else super().symbol_name(node)
 
     def outermost(self, node: Node) -> Node:
