@@ -98,6 +98,11 @@ class Facts(NamedTuple):
     imports: list[tuple[int, int]]  # expression, line
     lines: list[int]  # of the symbols
 
+    def specifiers(self) -> list[str]:
+        """Of the modules that it imports as a whole."""
+        imported = (self.expressions[number] for number, _ in self.imports)
+        return [expression[1] for expression in imported if expression[0] == Op.MODULE]
+
 
 class Key:
     """Under these keys a file announces what it holds, so that others find it unloaded."""
@@ -156,11 +161,13 @@ class FileFacts(NamedTuple):
         """In parts, so that each reader unpacks only what it needs."""
         parts: tuple[Any, Any] = tuple(self.facts), self.sites
         facts, sites = (compress(marshal.dumps(part), 1) for part in parts)
-        return marshal.dumps((self.path, marshal.dumps(self.keys), facts, sites))
+        keys = marshal.dumps(self.keys)
+        return marshal.dumps((self.path, self.facts.specifiers(), keys, facts, sites))
 
 
 class Packed(NamedTuple):
     path: str
+    specifiers: list[str]
     packed_keys: bytes
     compressed_facts: bytes
     compressed_sites: bytes

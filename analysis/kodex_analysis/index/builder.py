@@ -114,6 +114,9 @@ class _Build:
                 search_tables.store(db, (each for each in prepared if each[0] in wanted))
         with self._writing():  # these ended their worker; read again, they get a reason
             db.run("UPDATE files SET stamp = NULL, digest = x'00' WHERE id IN unsearched")
+        # The words that they remember would take the memory that linking needs.
+        self._workers.close()
+        self._workers = Workers()
 
     def _link(self) -> None:
         """What this leaves, the last step links by itself."""

@@ -30,7 +30,7 @@ def resolve_files(db: Database, root: Path, file_ids: Iterable[int]) -> list[Res
 def _resolver(db: Database, root: Path, version: bytes) -> Resolver:
     if db in _resolvers:
         known_version, cache, resolver = _resolvers.pop(db)
-        if known_version == version and not cache.is_full:
+        if known_version == version and not cache.is_full_with(len(resolver.memory)):
             _resolvers[db] = version, cache, resolver
             return resolver
         del cache, resolver

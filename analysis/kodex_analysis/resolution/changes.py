@@ -54,6 +54,7 @@ def _surface(file: File) -> Surface:
             surface[fingerprint(Key.extension(file.family, scope.owner_name))].append(identity)
         if scope.kind == "method":
             surface[fingerprint(Key.method(file.family, scope.name))].append(identity)
+    surface[fingerprint(Aspect.SPECIFIERS + file.path)].append(file.facts.specifiers())
     for name, numbers in file.facts.published.items():
         surface[fingerprint(Key.global_name(file.family, name))].append(meant(*numbers))
     return surface

@@ -37,6 +37,9 @@ class Memory:
     def __len__(self) -> int:
         return len(self._settled)
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._settled
+
     def begin_file(self) -> None:
         self._current = self._file = Answer()
         self._asking: set[Hashable] = set()
@@ -65,6 +68,21 @@ class Memory:
         current.is_cut |= answer.is_cut
         if answer.height > current.height:
             current.height = answer.height
+        value: T = answer.value
+        return value
+
+    def recall_plain(self, key: Hashable, compute: Callable[..., T], *arguments: Any) -> T:
+        """For a question that evaluates nothing, so has no cycle to meet and adds no depth."""
+        answer = self._settled.get(key)
+        if answer is None:
+            outer = self._current
+            answer = self._current = Answer()
+            try:
+                answer.value = compute(*arguments)
+            finally:
+                self._current = outer
+            self._settled[key] = answer
+        self._current.uses.append(answer)
         value: T = answer.value
         return value
 

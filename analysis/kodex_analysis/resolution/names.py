@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from kodex_analysis.extraction.facts import Key, Op, fingerprint
 from kodex_analysis.extraction.regions import CLASS_KINDS, SHARED_KINDS
-from kodex_analysis.resolution.project import Aspect, Definition, File
+from kodex_analysis.resolution.project import Aspect, Definition, File, PathTest
 from kodex_analysis.resolution.values import EXTERNAL_KINDS, UNKNOWN, Kind, Value, either, external
 
 if TYPE_CHECKING:
@@ -163,8 +163,7 @@ class Names:
 
     def in_namespace(self, namespace: str, name: str, seen_from: File) -> Value | None:
         global_name = f"{namespace}.{name}" if namespace else name
-        found = self.published(seen_from.family, global_name)
-        found = seen_from.rules.visible(self._resolver, seen_from, global_name, found)
+        found = seen_from.rules.visible(self._resolver, seen_from, global_name)
         if len(found) > 1:
             found = _nearest(found, seen_from, self._shape)
         if found:
@@ -174,17 +173,21 @@ class Names:
             return Value(Kind.NAMESPACE, name=global_name)
         return None
 
-    def published(self, family: str, global_name: str) -> list[tuple[File, Value]]:
+    def published(
+        self, family: str, global_name: str, wanted: PathTest | None = None
+    ) -> list[tuple[File, Value]]:
         """What each file defines under a global name."""
         return [
             (file, either(self._resolver.declared(file, number) for number in numbers))
-            for file, numbers in self.publishers(family, global_name)
+            for file, numbers in self.publishers(family, global_name, wanted)
         ]
 
-    def publishers(self, family: str, global_name: str) -> list[tuple[File, tuple[int, ...]]]:
+    def publishers(
+        self, family: str, global_name: str, wanted: PathTest | None = None
+    ) -> list[tuple[File, tuple[int, ...]]]:
         key = Key.global_name(family, global_name)
         self._memory.note(fingerprint(key))
-        files = self._resolver.project.files_with(key)
+        files = self._resolver.project.files_with(key, wanted)
         return [(file, file.facts.published.get(global_name, ())) for file in files]
 
 

@@ -26,13 +26,13 @@ from kodex_analysis.system.compression import decompress
 from kodex_analysis.system.database import ANY_OF, Database, json_list
 
 T = TypeVar("T")
+PathTest = Callable[[str], bool]
 
 # A question about a key that more files than this hold can be answered with "many".
 FEW = 8
-# With all that is remembered about them, this many take about 150 MB.
-MAX_LOADED_EXPRESSIONS = 250_000
-
-_path = attrgetter("path")
+# This many take about 150 MB, and a remembered answer as much as three of them.
+MAX_LOADED_EXPRESSIONS = 500_000
+_EXPRESSIONS_AN_ANSWER = 3
 
 
 class Aspect:
@@ -46,6 +46,7 @@ class Aspect:
     WILDCARDS = "(wildcards)"
     MEMBERS = "(members)"
     FIELD = "field "
+    SPECIFIERS = "specifiers "
     CONFIG = "config "
     CONFIGS_NAMED = "configs "
 
@@ -110,13 +111,17 @@ class FactCache:
 
     def __init__(self) -> None:
         self.files: dict[int, File] = {}
+        self.paths: dict[int, str] = {}
         self.holders: dict[tuple[str, int], list[int]] = {}
         self.configs: dict[tuple[str, object], Any] = {}
         self.expression_count = 0
 
     @property
     def is_full(self) -> bool:
-        return self.expression_count > MAX_LOADED_EXPRESSIONS
+        return self.is_full_with(0)
+
+    def is_full_with(self, answers: int) -> bool:
+        return self.expression_count + _EXPRESSIONS_AN_ANSWER * answers > MAX_LOADED_EXPRESSIONS
 
 
 class Project:
@@ -126,6 +131,7 @@ class Project:
         """`unsaved` takes the place of the stored file with its path."""
         self._db, self._root, self._cache, self._unsaved = db, root, cache, unsaved
         self.memory = Memory()
+        self._numbers: dict[str, int] = {}
 
     def load(self, file_id: int) -> File:
         file = self._cache.files.get(file_id)
@@ -157,14 +163,32 @@ class Project:
         """Whether any parsed file lies under it."""
         return self.has(Key.folder(path))
 
-    def files_with(self, key: str) -> list[File]:
+    def files_with(self, key: str, wanted: PathTest | None = None) -> list[File]:
         """In the order of their paths."""
-        return self._loaded(self._holders(Aspect.ALL, key, -1))
+        holders = self._holders(Aspect.ALL, key, -1)
+        return self._loaded([h for h in holders if wanted(self._path(h))] if wanted else holders)
 
     def paths_with(self, key: str) -> list[str]:
         """The same, without loading them."""
-        holders = json_list(self._holders(Aspect.ALL, key, -1))
-        return sorted(self._db.column(f"SELECT path FROM files WHERE id IN {ANY_OF}", (holders,)))
+        return sorted(map(self._path, self._holders(Aspect.ALL, key, -1)))
+
+    def _path(self, file_id: int) -> str:
+        paths = self._cache.paths
+        if file_id not in paths:
+            paths[file_id] = self._db.value("SELECT path FROM files WHERE id = ?", (file_id,))
+        return paths[file_id]
+
+    def specifiers_in(self, path: str) -> list[str]:
+        """See Facts.specifiers. The file is not loaded."""
+        self.memory.note(fingerprint(Aspect.SPECIFIERS + path))
+        if self._unsaved and self._unsaved.path == path:
+            return self._unsaved.facts.specifiers()
+        sql = "SELECT packed FROM files JOIN facts ON file_id = id WHERE path = ?"
+        return Packed.read(self._db.value(sql, (path,))).specifiers
+
+    def bit_of(self, path: str) -> int:
+        """Stands for the file in a set that is kept as an integer."""
+        return 1 << self._numbers.setdefault(path, len(self._numbers))
 
     def few_files_with(self, key: str, *, with_tests: bool = True) -> list[File]:
         """None at all, if there are many. Tests count towards that even where they are unwanted."""
@@ -177,7 +201,7 @@ class Project:
         return self._loaded(holders)
 
     def _loaded(self, file_ids: list[int]) -> list[File]:
-        files = sorted(map(self.load, file_ids), key=_path)
+        files = sorted(map(self.load, file_ids), key=attrgetter("path"))
         for file in files:
             self.memory.note(file.identity)
         return files

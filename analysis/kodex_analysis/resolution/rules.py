@@ -102,11 +102,9 @@ class ResolutionRules(Semantics):
         """What a member of the instance is looked up in: what it points to, for example."""
         return value
 
-    def visible(
-        self, resolver: Resolver, seen_from: File, name: str, found: list[tuple[File, Value]]
-    ) -> list[tuple[File, Value]]:
+    def visible(self, resolver: Resolver, seen_from: File, name: str) -> list[tuple[File, Value]]:
         """What a file can reach of all that is published under a global name."""
-        return found
+        return resolver.names.published(seen_from.family, name)
 
     def is_overridable(self, resolver: Resolver, parent: Definition, name: str) -> bool:
         """Whether a call to the parent's method can arrive at a child's."""

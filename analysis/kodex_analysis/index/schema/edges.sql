@@ -26,7 +26,7 @@ CREATE INDEX unresolved_by_name ON unresolved (name);
 -- What extraction found in each parsed file.
 CREATE TABLE facts (
     file_id INTEGER PRIMARY KEY,
-    packed BLOB NOT NULL,       -- by FileFacts.pack
+    packed BLOB NOT NULL,       -- see extraction.facts.Packed
     node_ids BLOB NOT NULL,     -- of its symbols in order, then of the file
     is_test INTEGER NOT NULL
 );

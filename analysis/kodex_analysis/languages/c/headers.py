@@ -1,16 +1,16 @@
 """Where an `#include` leads, and so which of a name's definitions a file can see."""
 
 import posixpath
+from functools import partial
 
 from kodex_analysis.extraction.facts import Key, fingerprint
 from kodex_analysis.extraction.syntax import words
 from kodex_analysis.resolution.names import shared_length
-from kodex_analysis.resolution.project import File
+from kodex_analysis.resolution.project import File, Project
 from kodex_analysis.resolution.resolver import Resolver
 from kodex_analysis.resolution.values import Kind, Value, either
 
-INCLUDES = "#include"  # the member under which a file holds its headers
-
+_INCLUDED = "included"
 _SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++")
 _SYSTEM_HEADERS = words(
     "assert.h ctype.h errno.h fcntl.h float.h inttypes.h io.h limits.h locale.h malloc.h math.h"
@@ -29,59 +29,68 @@ SYSTEM_FUNCTIONS = words(
 
 def find(resolver: Resolver, includer: str, specifier: str) -> Value | None:
     """The specifier keeps its brackets or quotes. No build file is read for the search path."""
-    path, is_quoted = specifier[1:-1], specifier.startswith('"')
-    if is_quoted:
+    path = _path_of(resolver.project, includer, specifier)
+    return resolver.module(path) if path else None
+
+
+def _path_of(project: Project, includer: str, specifier: str) -> str | None:
+    path = specifier[1:-1]
+    if specifier.startswith('"'):
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), path))
-        if found := resolver.module(beside):
-            return found
+        if project.has_file(beside):
+            return beside
     elif path in _SYSTEM_HEADERS or path.startswith("sys/"):
         return None
-    headers: list[File] = resolver.memory.recall((INCLUDES, path), [], _candidates, resolver, path)
-    if len(headers) > 1:
-        headers = sorted(headers, key=lambda h: (-shared_length(h.path, includer), len(h.path)))
-    return Value(Kind.MODULE, headers[0].scope(0)) if headers else None
+    paths: list[str] = project.memory.recall_plain(("header", path), _candidates, project, path)
+    if len(paths) > 1:
+        return min(paths, key=lambda each: (-shared_length(each, includer), len(each)))
+    return paths[0] if paths else None
 
 
-def _candidates(resolver: Resolver, path: str) -> list[File]:
+def _candidates(project: Project, path: str) -> list[str]:
     name = posixpath.basename(path)
-    namesakes = resolver.project.paths_with(Key.basename(name))
+    namesakes = project.paths_with(Key.basename(name))
     paths = [each for each in namesakes if f"/{each}".endswith("/" + path.lstrip("./"))]
     if not paths and len(namesakes) == 1 and not name.islower():
-        paths = namesakes  # Build systems gather headers under a framework's name.
-    return list(filter(None, map(resolver.project.file, paths)))
+        return namesakes  # Build systems gather headers under a framework's name.
+    return paths
 
 
-def _included(resolver: Resolver, file: File) -> set[File]:
-    """The file, and all that it includes, however indirectly."""
-    seen, waiting = {file}, [file]
-    while waiting:
-        includer = waiting.pop()
-        key = includer, INCLUDES
-        headers: list[File] = resolver.memory.recall(key, [], _headers, resolver, includer)
-        for header in headers:
-            if header not in seen:
-                seen.add(header)
+def _includes(project: Project, includer: str, path: str) -> bool:
+    """However indirectly. A file includes itself."""
+    return bool(_included(project, includer) & project.bit_of(path))
+
+
+def _included(project: Project, path: str) -> int:
+    """As bits, and with no file loaded: each of thousands may include a thousand others."""
+    return project.memory.recall_plain((_INCLUDED, path), _walk, project, path)
+
+
+def _walk(project: Project, start: str) -> int:
+    memory, seen, waiting = project.memory, project.bit_of(start), [start]
+    for path in waiting:
+        for header in memory.recall_plain(("includes", path), _headers, project, path):
+            if seen & (bit := project.bit_of(header)):
+                continue
+            if (_INCLUDED, header) in memory:
+                seen |= _included(project, header)
+            else:
+                seen |= bit
                 waiting.append(header)
     return seen
 
 
-def _headers(resolver: Resolver, file: File) -> list[File]:
-    resolver.note(file.scope(0), INCLUDES)
-    specifiers = (file.expressions[n][1] for n in file.scope(0).members.get(INCLUDES, ()))
-    modules = (find(resolver, file.path, specifier) for specifier in specifiers)
-    return [module.definition.file for module in modules if module and module.definition]
+def _headers(project: Project, includer: str) -> list[str]:
+    paths = (_path_of(project, includer, each) for each in project.specifiers_in(includer))
+    return [path for path in paths if path]
 
 
-def visible(
-    resolver: Resolver, seen_from: File, global_name: str, found: list[tuple[File, Value]]
-) -> list[tuple[File, Value]]:
+def visible(resolver: Resolver, seen_from: File, global_name: str) -> list[tuple[File, Value]]:
     """What the file's headers hold, and the definitions that the linker gives their prototypes."""
-    if not found or global_name.startswith("std."):
+    if global_name.startswith("std."):
         return []
-    included: set[File] = resolver.memory.recall(
-        (seen_from, "included"), set(), _included, resolver, seen_from
-    )
-    seen = _without_tags([(file, value) for file, value in found if file in included])
+    published = partial(resolver.names.published, seen_from.family, global_name)
+    seen = _without_tags(published(partial(_includes, resolver.project, seen_from.path)))
     held = [each for _, value in seen for each in value.alternatives]
     declared = [each for each in held if each.definition and not each.definition.is_node]
     if seen and (not declared or (len(declared) < len(held) and not seen_from.rules.overloads)):
@@ -90,6 +99,8 @@ def visible(
     trusts_headers = not seen and not seen_from.path.endswith(_SOURCE_SUFFIXES)
     may_be_undeclared = trusts_headers or seen_from.path.endswith(".c")
     if not seen and (global_name in SYSTEM_FUNCTIONS or not may_be_undeclared):
+        return []
+    if not (found := published()):
         return []
     kinds = {each.kind for each in declared} or {Kind.FUNCTION}
     linked = [

@@ -116,9 +116,7 @@ class C(Rules):
                     )
 
     def read_import(self, reader: Reader, node: Node) -> None:
-        header = reader.module(child_text(node, "path").strip(), node)
-        reader.bind_in(reader.outline.file, headers.INCLUDES, header, exported=False)
-        reader.import_only(node, header)
+        reader.import_only(node, reader.module(child_text(node, "path").strip(), node))
 
     def find_module(self, resolver: Resolver, scope: Definition, specifier: str) -> Value | None:
         return headers.find(resolver, scope.file.path, specifier)
@@ -126,10 +124,8 @@ class C(Rules):
     def library_name(self, specifier: str) -> str:
         return specifier[1:-1]
 
-    def visible(
-        self, resolver: Resolver, seen_from: File, name: str, found: list[tuple[File, Value]]
-    ) -> list[tuple[File, Value]]:
-        return headers.visible(resolver, seen_from, name, found)
+    def visible(self, resolver: Resolver, seen_from: File, name: str) -> list[tuple[File, Value]]:
+        return headers.visible(resolver, seen_from, name)
 
     def is_public(self, name: str, modifiers: set[str]) -> bool:
         is_internal = "static" in modifiers and not self.implicit_self
