@@ -103,7 +103,7 @@ class Follower:
         with self._index.db.snapshot():
             inventory = Inventory(self._db, self._id, self.progress().scan)
             if take_stock:
-                inventory.take_stock(self._index)
+                inventory.take_stock(self._index, self.progress().generation)
             yield self._judge(inventory, buffers)
 
     def _judge(self, inventory: Inventory, buffers: Buffers | None = None) -> "Judge":
