@@ -1,12 +1,14 @@
 """Plain listings of what an index holds, for those who keep their own account of a checkout."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from kodex_analysis.files.paths import ROOT
 from kodex_analysis.index.index import Index
 from kodex_analysis.system.database import ANY_OF, Row, json_list
 from kodex_analysis.system.symbols import Node
+
+_FILES_AT_ONCE = 200  # all the rows of a large project would take hundreds of megabytes
 
 
 def digests(index: Index, paths: Iterable[str] | None = None) -> dict[str, bytes]:
@@ -36,14 +38,16 @@ def paths_under(index: Index, folder: str) -> list[str]:
     return index.db.column(sql, (folder,))
 
 
-def outlines(index: Index, paths: Iterable[str]) -> list[Row]:
+def outlines(index: Index, paths: Iterable[str]) -> Iterator[Row]:
     """Each node's path, whether that file has errors, its qualified name, signature and uuid."""
-    return index.db.rows(
+    sql = (
         "SELECT files.path, has_errors, nodes.qualified_name, signature, uuid "
         f"FROM files CROSS JOIN nodes ON file_id = files.id WHERE files.path IN {ANY_OF} "
-        "ORDER BY file_id, position",
-        (json_list(paths),),
+        "ORDER BY file_id, position"
     )
+    wanted = list(paths)
+    for start in range(0, len(wanted), _FILES_AT_ONCE):
+        yield from index.db.rows(sql, (json_list(wanted[start : start + _FILES_AT_ONCE]),))
 
 
 def vanished_from(index: Index, paths: Iterable[str]) -> list[Row]:
