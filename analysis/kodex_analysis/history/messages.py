@@ -1,9 +1,10 @@
 """What a commit's message says: whether it is a fix, its reason, and what it refers to."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
-from kodex_analysis.history.commits import Commit
+from kodex_analysis.history.commits import Commit, is_product
 
 #: A commit that changes more of the product than this is about no one place.
 MOST_PRODUCT_FILES = 10
@@ -101,7 +102,11 @@ def read_subject(subject: str) -> Subject | None:
 
 def is_remedy(commit: Commit) -> bool:
     """Whether it is a fix or a revert, in one part of the product."""
-    if len(commit.product_changes) > MOST_PRODUCT_FILES or is_bot(commit.author):
+    # An import or a reformatting has thousands of files, and is behind many lines.
+    too_many = islice(
+        (c for c in commit.changes if is_product(c.new_path)), MOST_PRODUCT_FILES, None
+    )
+    if any(too_many) or is_bot(commit.author):
         return False
     return may_be_remedy(commit.subject, commit.body, has_tests=bool(commit.tests))
 

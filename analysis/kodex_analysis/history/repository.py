@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +31,8 @@ _GRACE = 1.0  # seconds in which to use what git has answered
 _EXACT = "--find-renames=100%"
 _BLAMED = re.compile(r"([0-9a-f]{40,64}) (\d+) (\d+) (\d+)")
 _HASH = re.compile(r"^[0-9a-f]{40,64}", re.MULTILINE)
+
+_parsed = lru_cache(maxsize=4)(parse_commits)  # edit after edit leads to the same commits
 
 
 class OutOfTimeError(GitError):
@@ -96,7 +99,7 @@ class Repository:
         for start in range(0, len(missing), 200):  # Windows allows only short command lines
             selection = ("--no-walk", *missing[start : start + 200])
             listing = self._ask_either(log_arguments(*selection), log_arguments(_EXACT, *selection))
-            self._commits |= {commit.sha: commit for commit in parse_commits(listing)}
+            self._commits |= {commit.sha: commit for commit in _parsed(listing)}
         return {sha: self._commits[sha] for sha in wanted}
 
     def blame(self, commit: str, path: str, lines: Iterable[int]) -> dict[Blamed, dict[int, int]]:
