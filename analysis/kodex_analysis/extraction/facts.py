@@ -8,6 +8,7 @@ a file can be compared by what they mean to other files.
 import marshal
 import zlib
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, Final, NamedTuple
 
@@ -181,11 +182,16 @@ class Packed(NamedTuple):
         return keys
 
     def facts(self) -> Facts:
-        return Facts(*marshal.loads(decompress(self.compressed_facts)))
+        return _unpacked(self.compressed_facts)
 
     def sites(self) -> Sites:
         sites: Sites = marshal.loads(decompress(self.compressed_sites))
         return sites
+
+
+@lru_cache(maxsize=32)  # each edit of a file links it to the same others
+def _unpacked(compressed: bytes) -> Facts:
+    return Facts(*marshal.loads(decompress(compressed)))
 
 
 def pack_scopes(scopes: list[Scope]) -> list[bytes]:
