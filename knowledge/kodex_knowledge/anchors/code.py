@@ -60,7 +60,8 @@ class Code:
         self.source_on_disk = read = lru_cache(_FILES_KEPT)(index.source)
         self.on_disk = lru_cache(_FILES_KEPT)(lambda path: parse_excerpts(path, read(path)))
         self._lines_of = lru_cache(_FILES_KEPT)(bytes.split)
-        self._nodes_in = lru_cache(_FILES_KEPT)(index.nodes_in)
+        self._nodes_in = nodes = lru_cache(_FILES_KEPT)(index.nodes_in)
+        self._namesakes_in = lru_cache(_FILES_KEPT)(lambda path: _by_name(nodes(path)))
         #: The buffers whose text is not the disk's.
         self.unsaved_texts: dict[str, bytes] = {}
         #: Those of them that are code.
@@ -131,7 +132,7 @@ class Code:
         symbol, nodes = definition.symbol, self._nodes_in(definition.path)
         if definition.path not in self.unsaved and len(nodes) == len(definition.file.symbols):
             return nodes[definition.position]
-        namesakes = [node for node in nodes if node.qualified_name == symbol.qualified_name]
+        namesakes = self._namesakes_in(definition.path).get(symbol.qualified_name, [])
         known = min(namesakes, key=lambda node: node.signature != symbol.signature, default=None)
         return Node(
             id=known.id if known else 0,
@@ -171,6 +172,13 @@ class Code:
             (Definition(saved[path], position), Definition(self.unsaved[new_path], new_position))
             for (path, position), (new_path, new_position) in pairs.items()
         ]
+
+
+def _by_name(nodes: list[Node]) -> dict[str, list[Node]]:
+    found: dict[str, list[Node]] = {}
+    for node in nodes:
+        found.setdefault(node.qualified_name, []).append(node)
+    return found
 
 
 def cached_with_file(derive: Callable[[Excerpts], T]) -> Callable[[Excerpts], T]:

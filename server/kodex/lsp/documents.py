@@ -42,6 +42,7 @@ class Buffer:
         self._snapshot: Snapshot | None = None
         self._indexed: tuple[str, bytes | None] | None = None
         self._conflicts: tuple[object, list[Conflict]] = (None, [])
+        self._notes: tuple[object, dict[int, Note]] = (None, {})
 
     def snapshot(self) -> Snapshot | None:
         """None for a file that is not code, or that is past the limits of the parser."""
@@ -88,6 +89,13 @@ class Buffer:
         # An editor writes the file a moment before it says that it has.
         typed = {text.content, self.document.saved or text.content}
         return any(on_disk == content.removeprefix("\ufeff").encode() for content in typed)
+
+    def notes_by_id(self, ids: set[int]) -> dict[int, Note]:
+        """Kept between keystrokes, as conflicts are."""
+        checkout, known = self.checkout, self._notes
+        if known[0] != (state := (checkout, checkout.store.revision, ids)):
+            known = self._notes = state, checkout.notes.by_ids(ids)
+        return known[1]
 
     def conflicts_among(self, notes: Sequence[Note]) -> list[Conflict]:
         """Kept between keystrokes: typing does not change what notes say."""

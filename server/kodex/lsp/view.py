@@ -57,6 +57,7 @@ class FileView:
         self.buffers = buffers
         self.half_typed = half_typed  # the latest texts of those that `buffers` hold back
         self.conflicts_among = buffer.conflicts_among
+        self._notes_by_id = buffer.notes_by_id
         # Indexing a save can take seconds, if much else rests on that file. It tells no news.
         self._refresh_for = partial(self.checkout.refresh_for, skip=was_saved_here)
 
@@ -73,7 +74,7 @@ class FileView:
             return []
         self._refresh_for(path=self.path)
         anchors = self._anchors(self.buffers)
-        notes = self.checkout.notes.by_ids(anchor.note_id for anchor in anchors)
+        notes = self._notes_by_id({anchor.note_id for anchor in anchors})
         return [
             mark for a in anchors if a.note_id in notes for mark in self._mark(notes[a.note_id], a)
         ]
