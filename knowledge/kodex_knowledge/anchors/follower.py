@@ -46,6 +46,11 @@ class Progress(NamedTuple):
     def is_provisional(self) -> bool:
         return self.build.endswith(_PROVISIONAL)
 
+    @property
+    def inventoried(self) -> str:
+        """The generation that the inventory is of. A provisional look takes no stock."""
+        return "" if self.is_provisional else self.generation
+
 
 class Follower:
     """Safe to share between threads. It holds no lock but the store's, and that only briefly."""
@@ -103,7 +108,7 @@ class Follower:
         with self._index.db.snapshot():
             inventory = Inventory(self._db, self._id, self.progress().scan)
             if take_stock:
-                inventory.take_stock(self._index, self.progress().generation)
+                inventory.take_stock(self._index, self.progress().inventoried)
             yield self._judge(inventory, buffers)
 
     def _judge(self, inventory: Inventory, buffers: Buffers | None = None) -> "Judge":
@@ -163,7 +168,7 @@ class Follower:
             has_moved_on = now.generation != start.generation or start.is_provisional
             if now.generation and has_moved_on and not now.is_provisional:
                 anew = not start.build.endswith(f" {FORMAT}")
-                inventory.take_stock(self._index, start.generation, anew=anew)
+                inventory.take_stock(self._index, start.inventoried, anew=anew)
             before = self._to_judge(start, now, inventory) if now.generation else {}
             after = self._judged(list(before.values()), now, inventory) if before else []
         deadlines = [a.verdict.held_until for a in after if a.verdict] + [start.due_at]
