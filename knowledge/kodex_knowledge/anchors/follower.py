@@ -1,8 +1,9 @@
 """Keeping one checkout's stored verdicts up with its index, its notes and its git HEAD."""
 
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -53,7 +54,7 @@ class Progress(NamedTuple):
 
 
 class Follower:
-    """Safe to share between threads. It holds no lock but the store's, and that only briefly."""
+    """Safe to share between threads. It holds the store's lock only briefly."""
 
     def __init__(self, index: Index, notes: Notes, records: Records) -> None:
         self._index, self._notes, self._records = index, notes, records
@@ -63,6 +64,7 @@ class Follower:
         self._overlay: tuple[object, dict[int, Anchor]] = (None, {})
         # By anchor id, where an unsaved buffer last showed code that has left its address.
         self._hints: dict[int, Version] = {}
+        self._turn = threading.RLock()
         self.early = EarlyVerdicts()
 
     def follow(self, *, even_without_anchors: bool = False, settle: bool = False) -> None:
@@ -75,10 +77,14 @@ class Follower:
             if not (start.generation or even_without_anchors or self._records.any()):
                 return
             # Inside a caller's transaction, judging would keep every other writer waiting.
-            if start.generation and self._db.connection.in_transaction:
+            is_writing = self._db.connection.in_transaction
+            if start.generation and is_writing:
                 return
-            if self._advance(start, is_provisional=stays):
-                return
+            # A hook and the watcher see the same edit, and one can do the work for both. A writer
+            # must not wait, as whoever has the turn needs the store; nor must an early answer.
+            with nullcontext() if is_writing or now.is_provisional else self._turn:
+                if self.progress() == start and self._advance(start, is_provisional=stays):
+                    return
 
     def progress(self) -> Progress:
         columns = "generation, revision, head, build, tick, due_at"

@@ -1,7 +1,10 @@
 """Which edits unsettle a note, and how they are explained."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from kodex_knowledge.anchors.judge import Judge
 from support.anchoring import CHARGE, REFUND, where
 
 TILL = """
@@ -275,4 +278,18 @@ def test_no_edit_is_missed_when_the_index_has_taken_several_steps(project):
     index.update(["pay.py"])
     project.write("refund.py", f"{REFUND}\nLIMIT = 3\n")
     index.update(["refund.py"])
+    assert project.anchor(note)["state"] == "changed"
+
+
+def test_threads_that_see_one_edit_judge_it_once(project, monkeypatch):
+    project.write("pay.py", CHARGE)
+    note, checkout = project.learn("Never retry", "charge"), project.checkout()
+    checkout.refresh()
+    project.replace("pay.py", " > ", " >= ")
+    checkout.index.update(["pay.py"])
+    judge, calls = Judge.judge, []
+    monkeypatch.setattr(Judge, "judge", lambda *given: calls.append(given) or judge(*given))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda _: checkout.anchors.follow(), range(4)))
+    assert len(calls) == 1
     assert project.anchor(note)["state"] == "changed"
