@@ -16,11 +16,12 @@ _IDENTIFIER = re.compile(r"[A-Za-z0-9_]+")
 
 def split_words(text: str) -> list[str]:
     """Lower-case words: `parseHTTPDate` gives three, and unspaced scripts give each pair."""
+    text = unicodedata.normalize("NFKC", text)
     if text.isascii():  # nearly always, and several times faster
         spaced = text if text.islower() else _CASE_BOUNDARY.sub(" ", text).lower()
         return _ASCII_WORD.findall(spaced)
     words: list[str] = []
-    for unspaced, spaced in re.findall(_RUN, unicodedata.normalize("NFKC", text)):
+    for unspaced, spaced in re.findall(_RUN, text):
         if spaced:
             words += _CASE_BOUNDARY.sub(" ", spaced).casefold().split()
         else:

@@ -1,7 +1,6 @@
 """Setting a project up, and building its index again."""
 
 from kodex.operations.context import Context
-from kodex.operations.local.embeddings import keep_embedded
 from kodex.operations.tools.index import IndexTotals, index_project, summary_json
 from kodex_knowledge.checkout import Checkout
 
@@ -17,6 +16,7 @@ class SetUp(IndexTotals):
 
 def set_up(context: Context, *, embed: bool) -> SetUp:
     """Let hooks act in the project, index it, and harvest its history and documents."""
+    from kodex.operations.local.embeddings import keep_embedded
     from kodex_editors.git_hooks.everywhere import add_hooks_if_on
 
     # Set here, so that the later steps do not look at the disk again.
@@ -55,6 +55,8 @@ def harvest_new(context: Context) -> int:
 
 
 def reindex(context: Context) -> IndexTotals:
+    from kodex.operations.local.embeddings import keep_embedded
+
     index = context.session.checkout(context.folder).index
     totals = summary_json(index, index.rebuild(context.progress))
     context.notes.rebuild_search()
