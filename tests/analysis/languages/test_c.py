@@ -1,8 +1,9 @@
 import pytest
 
 from kodex_analysis.extraction import parse
+from kodex_analysis.index.unsaved_edges import resolve_text
 from kodex_analysis.resolution.project import Project
-from support.edges import check_edges, edges, outline
+from support.edges import check_edges, edges, indexed, outline
 
 EITHER_GRAMMAR = pytest.mark.parametrize("path", ["a.c", "a.h"])
 
@@ -121,3 +122,12 @@ def test_linking_loads_no_header_that_only_leads_on_nor_a_namesake_out_of_sight(
     project.replace("a.c", "CAP(1)", "CAP(2)")
     index.update()
     assert loaded == {"a.c", "first.h", "third.h"}
+
+
+@pytest.mark.parametrize("path", ["saved.c", "new.c"])
+def test_unsaved_text_sees_what_it_includes(project, path):
+    files = {"saved.c": "int x;\n", "all.h": '#include "cap.h"\n', "cap.h": "#define CAP(x) x\n"}
+    index = indexed(project, files)
+    text = b'#include "all.h"\nint f(void) { return CAP(1); }\n'
+    _, resolved = resolve_text(index, parse(path, text))
+    assert [edge[2] for edge in resolved.edges if edge[3] == "calls"] == [index.lookup("CAP").id]
