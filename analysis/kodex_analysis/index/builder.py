@@ -127,9 +127,7 @@ class _Build:
             if not is_bulky(db.column(sizes, (json_list(pending),))):
                 return
             tried.update(pending)
-            for linked in self._in_workers(
-                Stage.EDGES, partial(_resolve_in_worker, self._root), pending
-            ):
+            for linked in self._in_workers(Stage.EDGES, _resolve_in_worker, pending):
                 with self._writing():
                     # An update in between may have changed what a name means.
                     now = facts_version(db)
@@ -159,7 +157,7 @@ class _Build:
 
     def _reach(self, stage: Stage) -> None:
         self._db.run("INSERT OR REPLACE INTO meta VALUES ('stage', ?)", (int(stage),))
-        conclude(self._db, self._root)
+        conclude(self._db)
 
 
 def _prepare_in_worker(
@@ -170,13 +168,13 @@ def _prepare_in_worker(
         return search_tables.prepare_stored(db, file_ids)
 
 
-def _resolve_in_worker(root: Path, path: Path, file_ids: list[int]) -> list[tuple[bytes, Resolved]]:
+def _resolve_in_worker(path: Path, file_ids: list[int]) -> list[tuple[bytes, Resolved]]:
     """Each with the version of the facts that it rests on."""
     db = _worker_database(path)
     with db.snapshot():
         sql = f"SELECT value FROM {ANY_OF} WHERE value IN (SELECT file_id FROM facts)"
         version, still_there = facts_version(db), db.column(sql, (json_list(file_ids),))
-        return [(version, resolved) for resolved in resolve_each(db, root, still_there)]
+        return [(version, resolved) for resolved in resolve_each(db, still_there)]
 
 
 @cache

@@ -58,20 +58,20 @@ def write_changes(
     if writer.changed or writer.removed:
         succession.settle()
         before = index.generation
-        conclude(db, index.root)
+        conclude(db)
         if index.is_complete and len(paths := [*writer.changed, *writer.removed]) <= _PATHS_NOTED:
             step = json.dumps([before, index.generation, paths])
             db.run("REPLACE INTO meta VALUES ('last_step', ?)", (step,))
     return tuple(writer.changed), tuple(writer.removed)
 
 
-def conclude(db: Database, root: Path) -> None:
+def conclude(db: Database) -> None:
     """Before the last stage, a name could be taken for the only one because the rest are unread."""
     if stage_of(db) == Stage.EDGES:
         # It loads the parser, which a file that was only touched does not need.
         from kodex_analysis.index.linker import link_the_rest
 
-        link_the_rest(db, root)
+        link_the_rest(db)
     # The generations of one build sort in their order, and differ from those of any other.
     last = db.value("SELECT value FROM meta WHERE key = 'generation'") or "0"
     db.run(_TOTALS, (f"{int(last[:8], 16) + 1:08x}{os.urandom(8).hex()}",))

@@ -94,7 +94,7 @@ def resolve_name(index: IndexReader, dotted: str) -> Node | None:
     """Follows aliases, re-exports and inheritance, as in `shop.Stove.heat`."""
     first, *rest = dotted.split(".")
     with _locks.of(index), index.db.snapshot():
-        resolver = Resolver(Project(index.db, index.root, _loaded_from(index).facts))
+        resolver = Resolver(Project(index.db, _loaded_from(index).facts))
         for file_id in index.db.column(_ONE_FILE_OF_EACH_LANGUAGE) if rest else ():
             file = resolver.project.load(file_id)
             value = resolver.names.in_namespace("", first, file) or file.rules.find_module(
@@ -120,7 +120,7 @@ def _resolver_for(index: IndexReader, parsed: ParsedFile) -> tuple[Resolver, _Te
         own = _texts[parsed] = _Text(index, parsed)
     _, facts, resolvers = _loaded_from(index)
     if (resolver := resolvers.get(parsed)) is None:
-        resolver = resolvers[parsed] = Resolver(Project(index.db, index.root, facts, own.file))
+        resolver = resolvers[parsed] = Resolver(Project(index.db, facts, own.file))
     resolver.memory.begin_file()  # so that no answer depends on which were asked for before
     return resolver, own
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import apsw
 
@@ -17,22 +16,22 @@ from kodex_analysis.system.database import Database
 from kodex_analysis.system.errors import KodexError
 
 
-def link_the_rest(db: Database, root: Path) -> None:
+def link_the_rest(db: Database) -> None:
     try:
-        update_edges(db, root, {}, ())
+        update_edges(db, {}, ())
     except (apsw.Error, KodexError):
         raise
     except Exception:  # noqa: BLE001 - met again, and reported, at the file that causes it
-        store_edges(db, resolve_each(db, root, pending_files(db)))
+        store_edges(db, resolve_each(db, pending_files(db)))
 
 
-def resolve_each(db: Database, root: Path, file_ids: Iterable[int]) -> Iterator[Resolved]:
-    return (_resolve(db, root, file_id) for file_id in file_ids)
+def resolve_each(db: Database, file_ids: Iterable[int]) -> Iterator[Resolved]:
+    return (_resolve(db, file_id) for file_id in file_ids)
 
 
-def _resolve(db: Database, root: Path, file_id: int) -> Resolved:
+def _resolve(db: Database, file_id: int) -> Resolved:
     try:
-        return resolve_files(db, root, [file_id])[0]
+        return resolve_files(db, [file_id])[0]
     except (apsw.Error, KodexError):
         raise
     except Exception as error:

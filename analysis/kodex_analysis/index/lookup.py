@@ -41,10 +41,11 @@ def lookup(index: IndexReader, name: str) -> Node:
     shown = repr(name[:200])
     if found:
         raise UnknownSymbolError(f"{shown} could mean any of these. Name one in full:", found)
-    path = relative_path(index.root, Address.parse(AT_LINE.sub(r"\1", name)).path)
+    at_line = AT_LINE.fullmatch(name)
+    path = relative_path(index.root, Address.parse(at_line[1] if at_line else name).path)
     if reason := index.db.value("SELECT skip_reason FROM files WHERE path = ?", (path,)):
         raise UnknownSymbolError(f"{path} is not indexed: {reason}.")
-    if AT_LINE.fullmatch(name) and (file := index.place(path)) and file.kind == "file":
+    if at_line and (file := index.place(path)) and file.kind == "file":
         raise UnknownSymbolError(f"{path} ends at line {file.end_line:,}.")
     if renamed := index.successors(name):
         raise UnknownSymbolError(f"{shown} has been renamed or moved. It is now:", renamed)

@@ -37,7 +37,7 @@ def read_first(index: IndexReader, names: Iterable[str]) -> set[str]:
             return set()
         if not index.generation:
             with index.db.new_build() as draft:
-                conclude(draft, index.root)
+                conclude(draft)
         files = {name: project.files_for(name) for name in names}
         wanted = {path for paths in files.values() for path in paths or ()}
         catch_up(index, {*index.db.column("SELECT path FROM files"), *wanted})

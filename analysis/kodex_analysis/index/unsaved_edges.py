@@ -27,7 +27,7 @@ def resolve_text(index: IndexReader, parsed: ParsedFile) -> tuple[list[Node], Re
             known = _caches[index] = version, FactCache()
         file = File(parsed.path, extracted.facts, [node.id for node in nodes], nodes[-1].is_test)
         known[1].files[_NO_FILE] = file
-        resolver = Resolver(Project(index.db, index.root, known[1], file))
+        resolver = Resolver(Project(index.db, known[1], file))
         return nodes, resolve_file(resolver, _NO_FILE, extracted.sites)
 
 

@@ -2,7 +2,6 @@
 
 import gc
 from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from kodex_analysis.extraction.facts import Packed
@@ -15,19 +14,19 @@ from kodex_analysis.system.database import Database
 _resolvers: WeakKeyDictionary[Database, tuple[bytes, FactCache, Resolver]] = WeakKeyDictionary()
 
 
-def resolve_files(db: Database, root: Path, file_ids: Iterable[int]) -> list[Resolved]:
+def resolve_files(db: Database, file_ids: Iterable[int]) -> list[Resolved]:
     """Only reads, so worker processes can share the work once the facts are committed."""
     resolved = []
     with db.connection:  # One transaction spares each of many small reads its locking.
         version = facts_version(db)
         for file_id in file_ids:
             packed = db.value("SELECT packed FROM facts WHERE file_id = ?", (file_id,))
-            resolver = _resolver(db, root, version)
+            resolver = _resolver(db, version)
             resolved.append(resolve_file(resolver, file_id, Packed.read(packed).sites()))
     return resolved
 
 
-def _resolver(db: Database, root: Path, version: bytes) -> Resolver:
+def _resolver(db: Database, version: bytes) -> Resolver:
     if db in _resolvers:
         known_version, cache, resolver = _resolvers.pop(db)
         if known_version == version and not cache.is_full_with(len(resolver.memory)):
@@ -36,17 +35,15 @@ def _resolver(db: Database, root: Path, version: bytes) -> Resolver:
         del cache, resolver
         gc.collect()  # Loaded files are full of cycles, and bulk work turns the collector off.
     cache = FactCache()
-    resolver = Resolver(Project(db, root, cache))
+    resolver = Resolver(Project(db, cache))
     _resolvers[db] = version, cache, resolver
     return resolver
 
 
-def update_edges(
-    db: Database, root: Path, changed: Mapping[int, bytes], removed: Collection[int]
-) -> None:
+def update_edges(db: Database, changed: Mapping[int, bytes], removed: Collection[int]) -> None:
     """Every step in this process, within the caller's transaction."""
     store_facts(db, changed, removed)
     try:
-        store_edges(db, resolve_files(db, root, pending_files(db)))
+        store_edges(db, resolve_files(db, pending_files(db)))
     finally:
         _resolvers.pop(db, None)

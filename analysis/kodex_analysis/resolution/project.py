@@ -6,7 +6,6 @@ import posixpath
 from array import array
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from kodex_analysis.extraction.facts import (
@@ -125,11 +124,9 @@ class FactCache:
 
 
 class Project:
-    def __init__(
-        self, db: Database, root: Path, cache: FactCache, unsaved: File | None = None
-    ) -> None:
+    def __init__(self, db: Database, cache: FactCache, unsaved: File | None = None) -> None:
         """`unsaved` takes the place of the stored file with its path."""
-        self._db, self._root, self._cache, self._unsaved = db, root, cache, unsaved
+        self._db, self._cache, self._unsaved = db, cache, unsaved
         self.memory = Memory()
         self._numbers: dict[str, int] = {}
 

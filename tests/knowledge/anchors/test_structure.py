@@ -121,9 +121,9 @@ def test_judging_many_files_parses_each_once(project, monkeypatch):
     paths = [f"part{number}.py" for number in range(80)]  # more than are kept parsed
     project.write_all({path: f"def run(job):\n    return job.{path}\n" for path in paths})
     uuid = project.learn("Each part runs one `job`", *(f"{path}::run" for path in paths))
-    checkout, parsed, parse = project.checkout(), [], code.parse_if_code
+    checkout, parsed, parse = project.checkout(), [], code.parse_unless_kept
     monkeypatch.setattr(
-        code, "parse_if_code", lambda path, source: parsed.append(path) or parse(path, source)
+        code, "parse_unless_kept", lambda path, source: parsed.append(path) or parse(path, source)
     )
     anchors = checkout.anchors.stored([checkout.notes.find(uuid)])
     assert all(anchor.is_fresh for anchor in checkout.anchors.judged_with(anchors, {}))
