@@ -63,7 +63,7 @@ def read_content(root: Path, path: str, status: os.stat_result, *, is_code: bool
     if reason := _reason_not_to_open(path, status, is_code):
         return Content(None, reason)
     try:
-        with os.fdopen(os.open(root / path, os.O_RDONLY | _OPEN_FLAGS), "rb") as file:
+        with os.fdopen(os.open(f"{root}{os.sep}{path}", os.O_RDONLY | _OPEN_FLAGS), "rb") as file:
             data = file.read(min(status.st_size, MAX_FILE_BYTES) + 1)
             if len(data) > status.st_size:
                 data += file.read(MAX_FILE_BYTES + 1 - len(data))

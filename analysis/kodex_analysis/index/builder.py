@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from kodex_analysis.index import search_tables
 from kodex_analysis.index.changes import Paths, conclude, is_bulky, read_records
-from kodex_analysis.index.disk_scan import ChangedFile, scan
+from kodex_analysis.index.disk_scan import ChangedFile
 from kodex_analysis.index.file_record import FileRecord
 from kodex_analysis.index.hierarchy import update_folders
 from kodex_analysis.index.linker import resolve_each
@@ -43,7 +43,7 @@ def build(index: IndexReader, progress: Progress, *, afresh: bool) -> Paths:
         is_staged = not (plan.is_quick or index.is_complete)
         with index.db.new_build() as draft, closing(_Build(index, draft, progress)) as work:
             if plan.sibling and copy_sibling(plan.sibling, draft):
-                work.read_what_differs()
+                work.read_what_differs(plan.files)
             else:
                 work.read_all(plan.files, with_search=not is_staged)
             draft.run("PRAGMA journal_mode = wal")  # workers read while the rest is written
@@ -75,10 +75,12 @@ class _Build:
                 db.run("INSERT INTO unsearched SELECT file_id FROM sources")
             self._reach(Stage.SEARCH if with_search else Stage.SYMBOLS)
 
-    def read_what_differs(self) -> None:
+    def read_what_differs(self, files: Sequence[ChangedFile]) -> None:
         """From the sibling that the draft is a copy of."""
         db = self._db
-        changed, removed = scan(db, self._root, None)
+        digests: dict[str, bytes | None] = dict(db.rows("SELECT path, digest FROM files"))
+        changed = [file._replace(known_digest=digests.get(file.path)) for file in files]
+        removed = sorted(digests.keys() - {file.path for file in files})
         with db.transaction():
             records = self._records(changed, with_search=True)
             Writer(db, self._root, Succession(db)).write_all(records, removed)

@@ -1,6 +1,7 @@
 """All the work on one file that needs no database. Workers run this."""
 
 import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -46,7 +47,7 @@ def with_content(root: Path, changed: ChangedFile) -> tuple[FileRecord, Content]
     if changed.skip_reason:
         return file._replace(stamp=EXCLUDED_STAMP), Content(None, changed.skip_reason)
     try:
-        status = (root / file.path).lstat()
+        status = os.lstat(f"{root}{os.sep}{file.path}")  # a `Path` costs more than the call
     except OSError as error:
         return file, Content(None, f"unreadable: {error.strerror}")
     stamp = None if is_racy(status) else stamp_of(status)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from kodex_analysis.index import lookup
 from kodex_analysis.index.reader import IndexReader
 from kodex_analysis.index.results import Progress, UpdateSummary
-from kodex_analysis.index.stages import WORK, Stage, Step, StepFile
+from kodex_analysis.index.stages import Step, StepFile, first_step
 from kodex_analysis.system.symbols import Node
 
 
@@ -42,7 +42,7 @@ class Index(IndexReader):
         """What its builder is doing. None if nobody is building it."""
         if not self.db.has_builder():
             return None
-        return StepFile(self.db.folder).read() or Step(WORK[Stage.SYMBOLS], 0, 0)
+        return StepFile(self.db.folder).read() or first_step(self.stage)
 
     def rebuild(self, progress: Progress | None = None) -> UpdateSummary:
         """Read every file again. The old index answers until the new one is whole."""

@@ -37,6 +37,11 @@ class Step(NamedTuple):
     total: int
 
 
+def first_step(stage: Stage) -> Step:
+    """Of a build from that stage on, before it has counted its files."""
+    return Step(WORK[Stage(min(stage + 1, Stage.EDGES))], 0, 0)
+
+
 def stage_of(db: Database) -> Stage:
     return Stage(db.value("SELECT value FROM meta WHERE key = 'stage'") or 0)
 

@@ -68,8 +68,11 @@ class Session:
         """Catch up with the disk before an answer. The service, which watches, does less."""
         checkout.refresh(progress=progress)
 
-    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> str:
-        """Give a first build a few seconds to reach that stage. Says why it last failed, if so."""
+    def build_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> None:
+        """Have a first build run in the background, and give it a few seconds to reach `stage`."""
+
+    def build_failure(self, checkout: Checkout) -> str:
+        """Why the last such build failed, if it did."""
         return ""
 
     def unsaved_paths(self, checkout: Checkout) -> frozenset[str]:

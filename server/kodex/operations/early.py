@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from kodex.operations.context import Context
 from kodex_analysis.index import UnknownSymbolError
-from kodex_analysis.index.stages import Stage, Step
+from kodex_analysis.index.stages import Stage, Step, first_step
 from kodex_analysis.system.errors import KodexError
 from kodex_knowledge.anchors.verdict import LIBRARY_PREFIX
 from kodex_knowledge.checkout import Checkout
@@ -95,13 +95,18 @@ class Haste:
         hurries = session.builds_in_background or (self._writes and stage is not None)
         if not (hurries and index.is_slow_to_complete()):
             return False
-        wanted = Stage.EDGES if stage is None else stage
-        failure = session.wait_briefly(checkout, wanted, context.progress)
+        if stage == Stage.NAMED:  # the build begins after the answer, and does not slow it down
+            self._held.callback(session.build_briefly, checkout, stage, None)
+        else:
+            session.build_briefly(checkout, stage or Stage.EDGES, context.progress)
         with ExitStack() as turn:
             turn.enter_context(index.db.sole_writer())
             if index.is_complete:
                 return False
-            lack = Lack(index.stage, index.step(), failure)
+            step = index.step() or (
+                first_step(index.stage) if session.builds_in_background else None
+            )
+            lack = Lack(index.stage, step, session.build_failure(checkout))
             if stage is None:
                 raise StillIndexingError(lack.how_far)
             checkout.read_first()

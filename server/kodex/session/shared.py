@@ -69,9 +69,8 @@ class ServiceSession(Session):
         """Blocks, so call it through `run`. The checkout stays watched for a while after."""
         self._watcher_of(checkout).catch_up(checkout, progress)
 
-    def wait_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> str:
-        watcher = self._watcher_of(checkout)
-        build = watcher.catch_up_in_background(checkout)
+    def build_briefly(self, checkout: Checkout, stage: Stage, progress: Progress | None) -> None:
+        build = self._watcher_of(checkout).catch_up_in_background(checkout)
         deadline = time.monotonic() + BRIEF_WAIT_SECONDS
         while checkout.index.stage < stage and time.monotonic() < deadline:
             if progress and (step := checkout.index.step()):
@@ -79,7 +78,10 @@ class ServiceSession(Session):
             build.join(_STAGE_POLL_SECONDS)
             if not build.is_alive():
                 break
-        return watcher.failure
+
+    def build_failure(self, checkout: Checkout) -> str:
+        watcher = self._watchers.get(checkout.root)
+        return watcher.failure if watcher else ""
 
     def watch(self, checkout: Checkout) -> Callable[[], None]:
         """Keep the checkout current in the background until the result is called."""
