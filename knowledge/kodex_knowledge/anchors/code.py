@@ -17,9 +17,10 @@ from kodex_knowledge.anchors.verdict import Buffers
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
+# An edit has the notes of all files that use the edited one judged, and so those files read.
 _FILES_KEPT = 64
 # A parse takes many times the memory of its text, and each keystroke makes another.
-_PATHS_KEPT_PARSED = 16
+_BUFFERS_KEPT = 16
 _TEXTS_KEPT_PARSED = 2
 _ANSWERS_KEPT = 50_000
 _UNKNOWN = object()
@@ -227,12 +228,12 @@ def parse_excerpts(path: str, source: bytes | None) -> Excerpts | None:
     return None if source is None else _cache_for_saved(path)(source)
 
 
-@lru_cache(_PATHS_KEPT_PARSED)
+@lru_cache(_FILES_KEPT)
 def _cache_for_saved(path: str) -> Callable[[bytes], Excerpts | None]:
     return lru_cache(_TEXTS_KEPT_PARSED)(partial(_parse_unless_refused, path))
 
 
-@lru_cache(_PATHS_KEPT_PARSED)
+@lru_cache(_BUFFERS_KEPT)
 def _cache_for_buffer(_path: str) -> Callable[[ParsedFile], Excerpts]:
     return lru_cache(_TEXTS_KEPT_PARSED)(Excerpts)
 
