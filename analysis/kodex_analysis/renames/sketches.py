@@ -1,6 +1,7 @@
 """A quick reading of a symbol's text, with no grammar: enough to measure likeness."""
 
 import re
+import sys
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -51,8 +52,10 @@ def sketch(language: Language | None, name: str, text: str) -> Sketch:
             tokens.append('"' + string.strip("\"'`"))
         elif token not in ",;":
             tokens.append(token)
-    parameters, body = _split(tokens[:_MAX_TOKENS], name)
-    prose = frozenset(word.lower() for word in re.findall(r"\w{3,}", " ".join(comments)))
+    # Typing fills the cache with versions of one text, which can share their words.
+    parameters, body = _split([*map(sys.intern, tokens[:_MAX_TOKENS])], name)
+    words = re.findall(r"\w{3,}", " ".join(comments))
+    prose = frozenset(sys.intern(word.lower()) for word in words)
     return Sketch(parameters, body, telling(body), prose)
 
 
