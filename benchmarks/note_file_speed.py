@@ -27,7 +27,8 @@ TEXT = "Callers rely on the order of its results, so it must not sort them or ca
 def commit(root: Path) -> None:
     person = ("-c", "user.name=Bench", "-c", "user.email=bench@example.com")
     for command in (("init", "-q"), ("add", "-A"), (*person, "commit", "-qm", "Step")):
-        subprocess.run(["git", *command], cwd=root, check=True)
+        # Packing in the background would take a core from what is timed next.
+        subprocess.run(["git", "-c", "gc.autoDetach=false", *command], cwd=root, check=True)
 
 
 def write_notes(root: Path, count: int) -> None:
